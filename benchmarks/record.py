@@ -1,0 +1,50 @@
+"""Records a benchmark's figures, and copies them into the docs: `python -m benchmarks.record`.
+
+A page asks for a table with `<!-- table: NAME/TABLE -->` and `<!-- end -->`. What lies between is generated.
+"""
+
+import json
+import os
+import platform
+import re
+from pathlib import Path
+from typing import Any
+
+from ficclaim_core.files import write_json, write_text
+
+ROOT = Path(__file__).resolve().parent.parent
+RESULTS = ROOT / "benchmarks" / "results"
+_TABLE = re.compile(r"(<!-- table: ([\w-]+)/([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+Rows = list[dict[str, Any]]
+
+
+def record(name: str, command: str, tables: dict[str, Rows], **details: Any) -> None:
+    """Write `results/NAME.json`. A row's keys are its column headings, and its numbers are already rounded."""
+    machine = f"{os.cpu_count()} {platform.machine()} cores"
+    write_json(RESULTS / f"{name}.json", {"command": command, "machine": machine, "tables": tables, **details})
+
+
+def markdown_table(rows: Rows) -> str:
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    cells = [["" if row.get(column) is None else str(row[column]) for column in columns] for row in rows]
+    return "".join(f"| {' | '.join(line)} |\n" for line in [columns, ["---"] * len(columns), *cells])
+
+
+def pages() -> list[Path]:
+    return [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def with_recorded_tables(page: str) -> str:
+    def table(match: re.Match[str]) -> str:
+        recorded = json.loads((RESULTS / f"{match[2]}.json").read_text("utf-8"))
+        return match[1] + markdown_table(recorded["tables"][match[3]]) + match[4]
+
+    return _TABLE.sub(table, page)
+
+
+if __name__ == "__main__":
+    for path in pages():
+        text = path.read_text("utf-8")
+        if (fresh := with_recorded_tables(text)) != text:
+            write_text(path, fresh)

@@ -1,0 +1,1 @@
+"""EviGenerate: generate evidence, verify a claim, correct it."""

@@ -1,0 +1,121 @@
+"""Reading users' text files, and writing outputs that appear whole or not at all."""
+
+import codecs
+import gzip
+import json
+import shutil
+import uuid
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ficclaim_core.errors import FicClaimError
+
+GZIP_MAGIC = b"\x1f\x8b"
+# UTF-32's little-endian mark starts with UTF-16's, so it must be tried first.
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        raise FicClaimError(f"{path}: no such file. Check the name and the folder.") from None
+    except OSError as error:
+        raise FicClaimError(f"{path}: cannot be read ({error.strerror}). Give a file that you can open.") from None
+
+
+def decode_text(data: bytes, name: str) -> str:
+    """`data` as text, with its byte order mark dropped and its line ends untranslated."""
+    not_text = FicClaimError(f"{name}: this is binary data, not text. Save it as UTF-8 text.")
+    encoding = next((encoding for mark, encoding in _BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8")
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        text = None
+    if text is None or "\0" in text:
+        import chardet
+
+        try:
+            text = data.decode(chardet.detect(data)["encoding"] or "utf-8")
+        except (UnicodeDecodeError, LookupError):
+            raise not_text from None
+    if "\0" in text:
+        raise not_text
+    return text
+
+
+def read_text(path: Path) -> str:
+    """A text file in any common encoding, gzipped or not."""
+    data = read_bytes(path)
+    if data.startswith(GZIP_MAGIC):
+        try:
+            data = gzip.decompress(data)
+        except (OSError, EOFError, zlib.error):
+            raise FicClaimError(f"{path}: the gzip file is damaged. Copy or compress it again.") from None
+    return decode_text(data, str(path))
+
+
+def read_json_lines(path: Path) -> Iterator[dict[str, Any]]:
+    """The objects of a JSON Lines file. The first bad line stops the reading."""
+    for number, line in enumerate(read_text(path).split("\n"), start=1):
+        if not line.strip():
+            continue
+        try:
+            row = json.loads(line)
+        except ValueError:
+            row = None
+        if not isinstance(row, dict):
+            raise FicClaimError(f"{path}, line {number}: not a JSON object. Give one object a line.")
+        yield row
+
+
+def _beside(path: Path, suffix: str) -> Path:
+    return path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.{suffix}")
+
+
+@contextmanager
+def replacing_file(path: Path) -> Iterator[Path]:
+    """A scratch path to write to, which becomes `path` when the block ends without an error."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = _beside(path, "part")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing_folder(path: Path) -> Iterator[Path]:
+    """A scratch folder to fill, which takes the place of `path`. The caller decides whether `path` may go."""
+    path = path.resolve()
+    draft, old = _beside(path, "part"), _beside(path, "old")
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+        if path.exists():
+            path.rename(old)
+        draft.rename(path)
+    finally:
+        if old.exists() and not path.exists():
+            old.rename(path)
+        shutil.rmtree(draft, ignore_errors=True)
+        shutil.rmtree(old, ignore_errors=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing_file(path) as draft:
+        draft.write_bytes(text.encode())
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_text(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n")

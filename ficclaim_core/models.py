@@ -1,0 +1,79 @@
+"""Loading pretrained models: where they run, in which precision, and what to say when they are missing."""
+
+import hashlib
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ficclaim_core.errors import FicClaimError, first_line
+
+if TYPE_CHECKING:
+    import torch
+
+T = TypeVar("T")
+
+
+def best_device() -> "torch.device":
+    import torch
+
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+def fast_dtype(device: "torch.device") -> "torch.dtype":
+    """bfloat16 where the hardware computes it natively, else float32. `$FICCLAIM_DTYPE` overrides the choice."""
+    import torch
+
+    if name := os.environ.get("FICCLAIM_DTYPE"):
+        if name not in ("float32", "bfloat16"):
+            raise FicClaimError(f"FICCLAIM_DTYPE is {name!r}. Set it to float32 or bfloat16, or unset it.")
+        return getattr(torch, name)
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if native else torch.float32
+
+
+def load_pretrained(load: Callable[..., T], name: str | Path, **options: Any) -> T:
+    """`load(name, **options)`, from the local copy if there is one, so that a run asks the network for nothing."""
+    from transformers.utils import logging
+
+    bars_were_on = logging.is_progress_bar_enabled()
+    logging.disable_progress_bar()
+    try:
+        return load(str(name), local_files_only=True, **options)
+    except (OSError, ValueError) as error:
+        if Path(name).exists():
+            reason = first_line(error)
+            raise FicClaimError(f"{name}: holds no usable model ({reason}). Give a saved model's folder.") from None
+    finally:
+        if bars_were_on:
+            logging.enable_progress_bar()
+    try:
+        return load(str(name), **options)
+    except (OSError, ValueError) as error:
+        raise FicClaimError(
+            f"{name}: this model is not on the machine and could not be downloaded ({first_line(error)}). "
+            f"Check the name, and run `hf download {name}` while online."
+        ) from None
+
+
+def model_fingerprint(name: str | Path) -> str:
+    """What stands for a model in a cache key: a Hub model's name, or the state of a folder's files."""
+    folder = Path(name)
+    if not folder.is_dir():
+        return str(name)
+    files = sorted(path for path in folder.iterdir() if path.is_file())
+    state = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+    return hashlib.sha256(repr(state).encode()).hexdigest()
+
+
+def batches_by_length(lengths: Sequence[int], tokens_per_batch: int) -> list[list[int]]:
+    """Indices grouped so that each batch pads little and holds about `tokens_per_batch` tokens."""
+    batches: list[list[int]] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if not batches or (len(batches[-1]) + 1) * lengths[index] > tokens_per_batch:
+            batches.append([])
+        batches[-1].append(index)
+    return batches

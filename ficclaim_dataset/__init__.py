@@ -1,0 +1,1 @@
+"""The FicClaim dataset: stories with injected continuity errors."""

@@ -1,0 +1,1 @@
+"""Cards for the Hugging Face Hub, rendered from recorded results, and uploads."""

@@ -1,0 +1,1 @@
+"""FicVer: a Transformer and knowledge-graph detector of continuity errors."""

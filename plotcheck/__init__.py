@@ -1,0 +1,1 @@
+"""Find the places where a manuscript contradicts itself."""
