@@ -1,0 +1,5 @@
+import sys
+
+from plotcheck.cli import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""What a writer gets back. Reports know findings and nothing of models."""
