@@ -1,0 +1,139 @@
+"""What every backend shares: batching, the disk cache, and a second try at an unusable reply."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from dataclasses import replace
+
+from ficclaim_core.cache import DiskCache, cache_key
+from ficclaim_core.errors import first_line
+from ficclaim_core.llm.messages import Conversation, Problem, Reply, Request, as_messages
+from ficclaim_core.terminal import progress
+
+CACHE_FORMAT = 1
+DEFAULT_MAX_TOKENS = 512
+TOKENS_PER_MESSAGE = 8
+_ASK_AGAIN = "\n\nAn earlier reply to this could not be used: {reason}. Reply in exactly the form asked for."
+
+Validator = Callable[[str], object]
+
+
+class LLM(ABC):
+    """A chat model. Get one from `open_llm`. Nothing is loaded or contacted until a reply is not in the cache."""
+
+    def __init__(self, model: str, identity: object, context_tokens: int) -> None:
+        self.model = model
+        self.identity = cache_key(identity)
+        """Stands for this model, on this server, in a cache key."""
+        self._context_tokens = context_tokens
+        self._cache = DiskCache("llm")
+
+    @property
+    def context_tokens(self) -> int:
+        """The room for one request and its reply together."""
+        return self._context_tokens
+
+    @abstractmethod
+    def count_tokens(self, text: str) -> int:
+        """Exact for a local model. For a server, an estimate that errs on the high side."""
+
+    def prompt_tokens(self, conversation: Conversation) -> int:
+        return sum(self.count_tokens(message["content"]) + TOKENS_PER_MESSAGE for message in as_messages(conversation))
+
+    def chat(
+        self,
+        conversations: Sequence[Conversation],
+        *,
+        max_tokens: int = DEFAULT_MAX_TOKENS,
+        temperature: float = 0.0,
+        seed: int | None = None,
+        validate: Validator | None = None,
+        label: str = "Asking the LLM",
+    ) -> list[Reply]:
+        """One `Reply` for each conversation, in order. Only a fault that would fail them all raises `FicClaimError`.
+
+        `validate` raises `ValueError` for a text that the caller cannot use. Such a reply, an empty one or a refusal
+        is asked for once more, and is never cached. For several samples of one conversation, vary `seed`.
+        """
+        if isinstance(conversations, str):
+            raise TypeError("chat() takes a list of conversations. Write chat([text]).")
+        requests = [Request(as_messages(each), max_tokens, temperature, seed) for each in conversations]
+        keys = [self._key(request) for request in requests]
+        replies, waiting = {}, {}
+        for key, request in zip(keys, requests, strict=True):
+            if stored := self._stored(key, validate):
+                replies[key] = stored
+            elif excess := self._excess(request):
+                replies[key] = excess
+            else:
+                waiting[key] = request
+        replies |= self._answer(waiting, validate, label)
+        again = {
+            key: _with_complaint(request, replies[key])
+            for key, request in waiting.items()
+            if replies[key].problem in (Problem.EMPTY, Problem.INVALID, Problem.REFUSED)
+        }
+        replies |= self._answer({key: each for key, each in again.items() if not self._excess(each)}, validate, label)
+        return [replies[key] for key in keys]
+
+    def cached(
+        self,
+        conversation: Conversation,
+        *,
+        max_tokens: int = DEFAULT_MAX_TOKENS,
+        temperature: float = 0.0,
+        seed: int | None = None,
+        validate: Validator | None = None,
+    ) -> Reply | None:
+        """What `chat` would return without sending anything, or None if it would have to ask."""
+        return self._stored(self._key(Request(as_messages(conversation), max_tokens, temperature, seed)), validate)
+
+    @abstractmethod
+    def _generate(self, requests: Sequence[Request]) -> Generator[tuple[int, Reply], None, None]:
+        """Each request's index and reply, as soon as it is there."""
+
+    def _answer(self, requests: dict[str, Request], validate: Validator | None, label: str) -> dict[str, Reply]:
+        keys, replies = list(requests), {}
+        if not keys:
+            return {}
+        with closing(self._generate(list(requests.values()))) as arriving:
+            for index, reply in progress(arriving, label, len(keys)):
+                reply = replies[keys[index]] = _validated(reply, validate)
+                # A cut-off reply was paid for in full, and asking again would only cut it off again.
+                if reply.ok or (reply.problem is Problem.CUT_OFF and reply.text):
+                    self._cache.put_json(keys[index], {"text": reply.text, "cut_off": not reply.ok})
+        return replies
+
+    def _key(self, request: Request) -> str:
+        settings = (request.max_tokens, float(request.temperature), request.seed)
+        return cache_key(CACHE_FORMAT, self.identity, request.messages, settings)
+
+    def _stored(self, key: str, validate: Validator | None) -> Reply | None:
+        entry = self._cache.get_json(key)
+        if entry is None:
+            return None
+        reply = _validated(Reply(entry["text"], Problem.CUT_OFF if entry["cut_off"] else None), validate)
+        return None if reply.problem is Problem.INVALID else reply
+
+    def _excess(self, request: Request) -> Reply | None:
+        needed = self.prompt_tokens(request.messages) + request.max_tokens
+        if needed <= self.context_tokens:
+            return None
+        return Reply(problem=Problem.TOO_LONG, detail=f"{needed:,} tokens, with room for {self.context_tokens:,}")
+
+
+def _validated(reply: Reply, validate: Validator | None) -> Reply:
+    if reply.ok and validate is not None:
+        try:
+            validate(reply.text)
+        except ValueError as error:
+            return Reply(reply.text, Problem.INVALID, first_line(error))
+    return reply
+
+
+def _with_complaint(request: Request, reply: Reply) -> Request:
+    """A greedy model would repeat itself, so the second try must differ from the first."""
+    *earlier, last = request.messages
+    reason = reply.detail if reply.problem is Problem.INVALID else "it held no answer"
+    complaint = {**last, "content": last["content"] + _ASK_AGAIN.format(reason=reason)}
+    return replace(request, messages=[*earlier, complaint])
