@@ -39,7 +39,7 @@ def _run(options: argparse.Namespace) -> int:
     code = 0
     for story in stories:
         if options.dry_run:
-            print(f"{printable(story.name)}: {engine.estimate(story.sentences)}")  # type: ignore[attr-defined]
+            print(f"{printable(story.name)}: {engine.plan(story.sentences)}")  # type: ignore[attr-defined]
             continue
         report = review(story, engine, options.min_confidence)
         for finding in report.findings:
