@@ -1,0 +1,58 @@
+"""Prompts: instructions from the files in `prompts/`, and the manuscript as numbered sentences."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from string import Template
+
+from ficclaim_core.document import Sentence, plain
+from ficclaim_core.llm import Message
+
+GAP = "[…]"
+_CLOSING_TAG = re.compile(r"<(?=\s*/?\s*(?:manuscript|preceding|notes|suspicion)\s*>)", re.IGNORECASE)
+_REMINDER = "Reply with the JSON alone."
+
+
+@cache
+def instructions(name: str) -> str:
+    text = _read(name)
+    return Template(text).substitute(errors=_read("errors"), contradiction=_read("contradiction"))
+
+
+def conversation(name: str, *parts: str) -> list[Message]:
+    """Our words are the system's and the author's are the user's, so that a model can tell which to obey."""
+    material = "\n\n".join([*filter(None, parts), _REMINDER])
+    return [{"role": "system", "content": instructions(name)}, {"role": "user", "content": material}]
+
+
+def fenced(tag: str, text: str) -> str:
+    """`text` between tags that nothing in it can close."""
+    return f"<{tag}>\n{_CLOSING_TAG.sub('‹', text)}\n</{tag}>" if text else ""
+
+
+def numbered(sentences: Sequence[Sentence], shown: Sequence[int]) -> str:
+    """The `shown` sentences, counted from 1. It holds no file name or offset, so moving the text changes nothing."""
+    pieces = []
+    for number, index in enumerate(shown, start=1):
+        previous = shown[number - 2] if number > 1 else None
+        if previous is not None and previous != index - 1:
+            pieces.append(f"\n{GAP}\n")
+        pieces.append(labelled(sentences[index], None if previous is None else sentences[previous], number))
+    return re.sub(r"\n\s+", "\n", "".join(pieces)).strip()
+
+
+def labelled(sentence: Sentence, previous: Sentence | None, number: int) -> str:
+    """One sentence with its number, after whatever parts it from the one before."""
+    span, opening = sentence.span, " "
+    is_new_file = previous is not None and (previous.span.file != span.file or previous.span.start >= span.start)
+    if previous is None or is_new_file or previous.paragraph != sentence.paragraph:
+        opening = "\n(The next part begins.)\n" if is_new_file else "\n"
+    if span.chapter and (previous is None or is_new_file or previous.span.chapter != span.chapter):
+        opening = f"{opening.rstrip()}\n# {plain(span.chapter)[:80]}\n"
+    speaker = f"{plain(sentence.speaker)}: " if sentence.speaker else ""
+    return f"{opening}[{number}] {speaker}{sentence.text}"
+
+
+def _read(name: str) -> str:
+    return (files(__package__) / "prompts" / f"{name}.txt").read_text("utf-8").strip()
