@@ -1,0 +1,96 @@
+"""What a format's reader hands on: the text, its blocks, and what the format itself says about them."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from ficclaim_core.document import LeftOut
+from ficclaim_core.readers.limits import check_length, count_words
+from ficclaim_core.sentences import split_paragraphs
+from ficclaim_core.wording import Markup
+
+# Reasons that several formats share.
+COMMENTS = "comments"
+CONTENTS = "table of contents"
+DELETIONS = "tracked deletions"
+FOOTNOTES = "footnotes"
+FRONT_MATTER = "front matter"
+BACK_MATTER = "back matter"
+HIDDEN = "hidden text"
+RUNNING_HEADS = "running heads"
+
+
+@dataclass(slots=True)
+class Block:
+    start: int
+    end: int
+    heading: bool = False
+    left_out: str | None = None
+    speaker: str | None = None
+    may_be_heading: bool = False
+    """It names its chapter, and is checked too, since it could be a dateline or a line of the story."""
+
+
+@dataclass
+class Draft:
+    text: str
+    blocks: list[Block]
+    omitted: list[LeftOut] = field(default_factory=list)
+    """What the file holds and `text` does not."""
+    markup: list[Markup] = field(default_factory=list)
+    page_starts: list[int] = field(default_factory=list)
+    guess_headings: bool = True
+
+
+def blocks_between(text: str, start: int, end: int) -> list[Block]:
+    return [Block(start + begin, start + stop) for begin, stop in split_paragraphs(text[start:end])]
+
+
+class DraftWriter:
+    """Builds the extracted text of a format that is not plain text. A blank line ends each paragraph."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.length = 0
+        self._words = 0
+        self._paragraphs: list[str] = []
+        self._open: list[str] = []
+        self._blocks: list[Block] = []
+        self._omitted: Counter[str] = Counter()
+
+    @property
+    def last_character(self) -> str:
+        """The end of the open paragraph, or "" at its start."""
+        return self._open[-1][-1] if self._open else ""
+
+    def add(self, text: str) -> None:
+        if text:
+            self._open.append(text)
+            self.length += len(text)
+
+    def omit(self, reason: str, text: str) -> None:
+        self._omitted[reason] += count_words(text)
+
+    def end_paragraph(self, *, heading: bool = False, left_out: str | None = None) -> None:
+        if not self._open:
+            return
+        text = "".join(self._open)
+        start = self.length - len(text)
+        self._words += count_words(text)
+        check_length(self.name, self._words, self.length)
+        bounds = split_paragraphs(text)
+        if bounds and (heading or left_out):
+            bounds = [(bounds[0][0], bounds[-1][1])]
+        self._blocks += (Block(start + begin, start + stop, heading, left_out) for begin, stop in bounds)
+        self._paragraphs.append(text)
+        self._open = []
+        self.length += 2
+
+    def scene_break(self) -> None:
+        self.end_paragraph()
+        self.add("* * *")
+        self.end_paragraph()
+
+    def finish(self) -> Draft:
+        self.end_paragraph()
+        omitted = [LeftOut(reason, words) for reason, words in self._omitted.items() if words]
+        return Draft("\n\n".join(self._paragraphs) + "\n", self._blocks, omitted)
