@@ -1,1 +1,23 @@
-"""FicVer: a Transformer and knowledge-graph detector of continuity errors."""
+"""FicVer: a Transformer and knowledge-graph detector of continuity errors.
+
+Importing the package teaches transformers its models and the `plot-hole-detection` task.
+"""
+
+from transformers import AutoConfig, AutoModel
+from transformers.pipelines import PIPELINE_REGISTRY
+
+from modeling_ficver.configuration_ficver import BaselineConfig, FicVerConfig
+from modeling_ficver.modeling_baselines import BaselineModel
+from modeling_ficver.modeling_ficver import FicVerModel
+from modeling_ficver.pipeline_ficver import TASK, PlotHolePipeline
+from modeling_ficver.processing_ficver import FicVerProcessor
+
+__all__ = ["BaselineConfig", "BaselineModel", "FicVerConfig", "FicVerModel", "FicVerProcessor", "PlotHolePipeline"]
+
+for _config, _model in ((FicVerConfig, FicVerModel), (BaselineConfig, BaselineModel)):
+    AutoConfig.register(_config.model_type, _config, exist_ok=True)
+    AutoModel.register(_config, _model, exist_ok=True)
+    _config.register_for_auto_class()
+    _model.register_for_auto_class("AutoModel")
+
+PIPELINE_REGISTRY.register_pipeline(TASK, pipeline_class=PlotHolePipeline, pt_model=AutoModel, type="text")

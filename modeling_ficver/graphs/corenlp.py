@@ -1,0 +1,110 @@
+"""The paper's extractor: CoreNLP's NER, coreference and OpenIE, through `stanza.server`."""
+
+import os
+import shutil
+import socket
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+from ficclaim_core.cache import cache_folder
+from ficclaim_core.errors import FicClaimError, first_line
+from ficclaim_core.files import replacing_folder
+from ficclaim_core.terminal import say
+from modeling_ficver.graphs.graph import Triple
+
+VERSION = "4.5.10"
+ANNOTATORS = "tokenize,pos,lemma,ner,depparse,coref,natlog,openie"
+# They go with every request, because a server that was already running has not seen ours.
+PROPERTIES = {"openie.resolve_coref": "true", "ssplit.eolonly": "true"}
+TIMEOUT_MILLISECONDS = 600_000
+LONGEST_REQUEST = 1_000_000
+
+
+def corenlp_home() -> Path:
+    return Path(os.environ.get("CORENLP_HOME") or cache_folder() / "corenlp")
+
+
+def install() -> None:
+    """Download CoreNLP into `corenlp_home()`, whole or not at all."""
+    import stanza
+
+    home = corenlp_home()
+    if any(home.glob("*.jar")):
+        say(f"CoreNLP is already in {home}.")
+        return
+    if home.exists() and any(home.iterdir()):
+        raise FicClaimError(f"{home}: is not empty. Set CORENLP_HOME to a new folder.")
+    say(f"Downloading CoreNLP {VERSION}, which is under the GPL, into {home}.")
+    with replacing_folder(home) as draft:
+        # Its own messages would name the scratch folder.
+        stanza.install_corenlp(str(draft), version=VERSION, logging_level="ERROR")
+
+
+class CoreNLPExtractor:
+    """Uses the server at `$CORENLP_URL`, or starts one at the first story and stops it at `close` or at exit."""
+
+    def __init__(self) -> None:
+        self._client: Any = None
+
+    def extract(self, sentences: Sequence[str]) -> list[Triple]:
+        """All of OpenIE's triples, overlapping ones included. Coreference needs the story whole."""
+        from google.protobuf.message import DecodeError
+        from stanza.server import AnnotationException, PermanentlyFailedException
+
+        lines = [" ".join(sentence.split()) for sentence in sentences]
+        try:
+            self._client = self._client or _connect()
+            document = self._client.annotate("\n".join(lines), properties=PROPERTIES)
+        except (AnnotationException, PermanentlyFailedException, DecodeError) as error:
+            self.close()
+            raise FicClaimError(
+                f"CoreNLP failed ({first_line(error)}). Check that the server at CORENLP_URL is running, "
+                "or unset it and check that Java may use 5 GB of memory."
+            ) from None
+        # Java counts UTF-16 units, and CoreNLP drops a line with no token, so sentences are matched by offset.
+        ends = list(accumulate(len(line.encode("utf-16-le")) // 2 + 1 for line in lines))
+        return [
+            Triple(triple.subject, triple.relation, triple.object, bisect_right(ends, sentence.characterOffsetBegin))
+            for sentence in document.sentence
+            for triple in sentence.openieTriple
+        ]
+
+    def close(self) -> None:
+        if self._client is not None:
+            self._client.stop()
+            self._client = None
+
+
+def _connect() -> Any:
+    from stanza.server import CoreNLPClient, StartServer
+
+    options = {"annotators": ANNOTATORS, "timeout": TIMEOUT_MILLISECONDS}
+    if url := os.environ.get("CORENLP_URL"):
+        return CoreNLPClient(StartServer.DONT_START, endpoint=url.rstrip("/"), **options)
+    home = corenlp_home()
+    if not any(home.glob("*.jar")):
+        raise FicClaimError(
+            f"CoreNLP is not in {home}. Run `python -m train_scripts.knowledge_graph install corenlp`, "
+            "or set CORENLP_HOME or CORENLP_URL."
+        )
+    if shutil.which("java") is None:
+        raise FicClaimError("CoreNLP needs Java, which is not on PATH. Install Java 8 or later.")
+    say("Starting CoreNLP, which takes about a minute.")
+    return CoreNLPClient(
+        endpoint=f"http://localhost:{_free_port()}",
+        classpath=str(home / "*"),
+        # Named properties keep stanza from writing a file of them into the working folder.
+        properties="english",
+        max_char_length=LONGEST_REQUEST,
+        be_quiet=True,
+        **options,
+    )
+
+
+def _free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("localhost", 0))
+        return probe.getsockname()[1]

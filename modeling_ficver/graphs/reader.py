@@ -1,0 +1,92 @@
+"""Reads stories into graphs and entities. A sentence is parsed once, and a story's result is kept on disk."""
+
+import json
+import sys
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any
+
+from ficclaim_core import __version__
+from ficclaim_core.cache import DiskCache, cache_key
+from ficclaim_core.characters import find_cast
+from ficclaim_core.errors import FicClaimError
+from ficclaim_core.tagging import tag_sentence
+from ficclaim_core.terminal import progress
+from modeling_ficver.graphs.cleaning import clean_triples
+from modeling_ficver.graphs.corenlp import CoreNLPExtractor
+from modeling_ficver.graphs.dependencies import StanzaParser
+from modeling_ficver.graphs.graph import KnowledgeGraph, Triple
+from modeling_ficver.graphs.rules import read_statements
+from modeling_ficver.graphs.statements import Phrase, Statement, resolve
+
+EXTRACTORS = ("rules", "stanza", "corenlp")
+# Raise it when an extractor's output changes, so that no stale graph is served.
+REVISION = 1
+SENTENCES_REMEMBERED = 20_000
+STORIES_PER_PIECE = 50
+
+Story = Sequence[str]
+
+
+class GraphReader:
+    def __init__(self, extractor: str = "rules", clean: bool = False) -> None:
+        if extractor not in EXTRACTORS:
+            raise FicClaimError(f"There is no extractor {extractor!r}. Choose from {', '.join(EXTRACTORS)}.")
+        self.extractor, self.clean = extractor, clean
+        self.stanza, self.corenlp = StanzaParser(), CoreNLPExtractor()
+        self.tag = lru_cache(SENTENCES_REMEMBERED)(tag_sentence)
+        self._by_rules = lru_cache(SENTENCES_REMEMBERED)(lambda sentence: read_statements(self.tag(sentence)))
+        self._cache = DiskCache("graphs")
+
+    def graphs(self, stories: Sequence[Story]) -> list[KnowledgeGraph]:
+        """The graph of each story, which is given as its sentences."""
+        graphs = []
+        for stored in self._stored(self.extractor, stories, self._extract):
+            triples = [Triple(*map(sys.intern, texts), sentence) for *texts, sentence in stored]
+            graphs.append(KnowledgeGraph.from_triples(clean_triples(triples) if self.clean else triples))
+        return graphs
+
+    def entities(self, stories: Sequence[Story]) -> list[list[list[str]]]:
+        """For each sentence of each story, the people and the nouns that it mentions. No extractor is needed."""
+        return self._stored("entities", stories, lambda piece: [self._entities(story) for story in piece])
+
+    def close(self) -> None:
+        """Stop the CoreNLP server, if one was started."""
+        self.corenlp.close()
+
+    def _stored(self, kind: str, stories: Sequence[Story], compute: Callable[[list[Any]], list[Any]]) -> list[Any]:
+        keys = [cache_key(__version__, REVISION, kind, story) for story in stories]
+        stored = self._cache.get_many(keys)
+        missing = list({key: story for key, story in zip(keys, stories, strict=True) if key not in stored}.items())
+        for first in progress(range(0, len(missing), STORIES_PER_PIECE), f"Reading stories ({kind}), batch"):
+            piece = dict(missing[first : first + STORIES_PER_PIECE])
+            results = compute(list(piece.values()))
+            fresh = {key: json.dumps(result).encode() for key, result in zip(piece, results, strict=True)}
+            self._cache.put_many(fresh)
+            stored |= fresh
+        return [json.loads(stored[key]) for key in keys]
+
+    def _extract(self, stories: list[Story]) -> list[list[Triple]]:
+        if self.extractor == "corenlp":
+            return [self.corenlp.extract(story) for story in stories]
+        sentences = list(dict.fromkeys(sentence for story in stories for sentence in story))
+        parsed = self._by_stanza(sentences) if self.extractor == "stanza" else map(self._by_rules, sentences)
+        said = dict(zip(sentences, parsed, strict=True))
+        triples = []
+        for story in stories:
+            tagged = [self.tag(sentence) for sentence in story]
+            triples.append(resolve([said[sentence] for sentence in story], tagged, find_cast(tagged)))
+        return triples
+
+    def _by_stanza(self, sentences: list[str]) -> list[list[Statement]]:
+        return [
+            [Statement(Phrase(*subject), relation, Phrase(*target)) for subject, relation, target in stored]
+            for stored in self._stored("stanza parses", sentences, self.stanza.parse)
+        ]
+
+    def _entities(self, story: Story) -> list[list[str]]:
+        tagged = [self.tag(sentence) for sentence in story]
+        return [
+            sorted({mention.entity for mention in mentions} | {t.lemma for t in tokens if t.tag in ("NN", "NNS")})
+            for tokens, mentions in zip(tagged, find_cast(tagged).mentions, strict=True)
+        ]

@@ -1,0 +1,134 @@
+"""The contract that FicVer and every baseline meet: a batch of stories in, one probability a sentence out."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from transformers import AutoModel, PreTrainedModel
+from transformers import initialization as init
+from transformers.utils import ModelOutput
+
+from .configuration_ficver import DetectorConfig
+
+# The score of what may not be chosen. It is finite, so that a row with no choice gives no NaN.
+EXCLUDED = -1e4
+PADDING_WORD, UNKNOWN_WORD = 0, 1
+RESERVED_WORDS = 2
+SENTENCES_PER_PASS = 32
+
+
+@dataclass
+class DetectorOutput(ModelOutput):
+    loss: Tensor | None = None
+    logits: Tensor | None = None
+    """(stories, sentences)"""
+    probabilities: Tensor | None = None
+    """(stories, sentences), and 0 at padding."""
+    evidence_logits: Tensor | None = None
+    """(stories, sentences, sentences): how well the second sentence explains a flag on the first."""
+
+
+class Detector(PreTrainedModel):
+    """Subclasses define `score`. The probabilities, the loss and the first weights are the same for all."""
+
+    main_input_name = "sentence_mask"
+    _supports_sdpa = True
+
+    def score(self, sentence_mask: Tensor, **inputs: Any) -> tuple[Tensor, Tensor | None]:
+        """The sentences' logits, and the evidence logits if the model has them."""
+        raise NotImplementedError
+
+    def forward(
+        self,
+        sentence_mask: Tensor,
+        labels: Tensor | None = None,
+        evidence_labels: Tensor | None = None,
+        story_weights: Tensor | None = None,
+        **inputs: Any,
+    ) -> DetectorOutput:
+        """`story_weights` are the stories' shares of the loss, which are equal by default."""
+        mask = sentence_mask.bool()
+        logits, evidence_logits = self.score(mask, **inputs)
+        logits = logits.float().masked_fill(~mask, EXCLUDED)
+        probabilities = logits.softmax(-1) if self.config.activation == "softmax" else logits.sigmoid()
+        loss = None
+        if labels is not None:
+            losses = self._sentence_losses(logits, labels.float() * mask, mask)
+            if evidence_logits is not None and evidence_labels is not None:
+                losses = losses + _evidence_losses(evidence_logits.float(), evidence_labels.bool()) / mask.sum(-1)
+            loss = losses.mean() if story_weights is None else (losses * story_weights).sum()
+        return DetectorOutput(loss, logits, probabilities * mask, evidence_logits)
+
+    def _sentence_losses(self, logits: Tensor, labels: Tensor, mask: Tensor) -> Tensor:
+        if self.config.activation == "softmax":
+            return -(logits.log_softmax(-1) * labels).sum(-1) / labels.sum(-1).clamp(min=1)
+        losses = functional.binary_cross_entropy_with_logits(logits, labels, reduction="none")
+        return (losses * mask).sum(-1) / mask.sum(-1)
+
+    @torch.no_grad()
+    def _init_weights(self, module: nn.Module) -> None:
+        # One rule for all, because transformers does not know torch-geometric's layers and would leave them unset.
+        for name, weight in module.named_parameters(recurse=False):
+            if isinstance(module, nn.Embedding):
+                init.normal_(weight, std=0.1)
+            elif weight.dim() > 1:
+                init.xavier_uniform_(weight)
+            elif "bias" in name:
+                init.zeros_(weight)
+            else:
+                init.ones_(weight)
+
+
+def _evidence_losses(logits: Tensor, is_evidence: Tensor) -> Tensor:
+    """For each story, the cost of pointing elsewhere than at any one of each error's evidence sentences."""
+    found = logits.log_softmax(-1).masked_fill(~is_evidence, EXCLUDED).logsumexp(-1)
+    return -(found * is_evidence.any(-1)).sum(-1)
+
+
+class SentenceEncoder(nn.Module):
+    """The model's own copy of the sentence encoder. It reads each distinct sentence of a batch once."""
+
+    def __init__(self, config: DetectorConfig) -> None:
+        super().__init__()
+        self.transformer = AutoModel.from_config(config.encoder_config)
+        self.compute_dtype: torch.dtype | None = None
+
+    def train(self, mode: bool = True) -> "SentenceEncoder":
+        """The encoder never uses dropout: one reading of a sentence stands for all its occurrences in the batch."""
+        return super().train(False)
+
+    def forward(self, input_ids: Tensor, attention_mask: Tensor, sentence_index: Tensor) -> Tensor:
+        vectors = []
+        lowered = self.compute_dtype not in (None, torch.float32)
+        # The processor sorts sentences by length, so that little padding is left once each pass is trimmed.
+        for ids, mask in zip(
+            input_ids.split(SENTENCES_PER_PASS), attention_mask.split(SENTENCES_PER_PASS), strict=True
+        ):
+            longest = int(mask.sum(-1).max())
+            ids, mask = ids[:, :longest], mask[:, :longest]
+            with torch.autocast(ids.device.type, self.compute_dtype if lowered else None, enabled=lowered):
+                states = self.transformer(input_ids=ids, attention_mask=mask).last_hidden_state
+            vectors.append(masked_mean(states.float(), mask))
+        return functional.normalize(torch.cat(vectors), dim=-1)[sentence_index]
+
+
+def word_vector_table(config: DetectorConfig) -> nn.Embedding:
+    return nn.Embedding(RESERVED_WORDS + len(config.vocabulary or ()), config.word_vector_size)
+
+
+def masked_mean(vectors: Tensor, mask: Tensor) -> Tensor:
+    """The mean over the last axis but one, of the vectors that `mask` keeps."""
+    return (vectors * mask.unsqueeze(-1)).sum(-2) / mask.sum(-1, keepdim=True).clamp(min=1)
+
+
+def other_sentences(mask: Tensor) -> Tensor:
+    """(stories, sentences, sentences): true where the second is a real sentence other than the first."""
+    return mask.unsqueeze(1) & ~torch.eye(mask.shape[1], dtype=torch.bool, device=mask.device)
+
+
+def scoring_head(input_size: int, config: DetectorConfig) -> nn.Module:
+    """An MLP from a sentence's features to its logit."""
+    size = config.hidden_size
+    return nn.Sequential(nn.Linear(input_size, size), nn.ReLU(), nn.Linear(size, 1), nn.Flatten(-2))

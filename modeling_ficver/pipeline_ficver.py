@@ -1,0 +1,69 @@
+"""`pipeline("plot-hole-detection", model=DIR)`."""
+
+from typing import Any
+
+from transformers import Pipeline
+
+from ficclaim_core.document import Document, Sentence
+from ficclaim_core.errors import FicClaimError
+from modeling_ficver.configuration_ficver import DetectorConfig
+from modeling_ficver.inference import find_evidence, score_story
+from modeling_ficver.processing_ficver import FicVerProcessor
+from modeling_ficver.windows import Scores
+
+TASK = "plot-hole-detection"
+
+
+class PlotHolePipeline(Pipeline):
+    """Raw text in; out, the flagged sentences in story order, each with its offsets, score and evidence."""
+
+    _load_processor = _load_image_processor = _load_video_processor = False
+    _load_feature_extractor = _load_tokenizer = False
+
+    def __init__(self, model: Any, **options: Any) -> None:
+        if not isinstance(model.config, DetectorConfig):
+            raise FicClaimError(f"{TASK} got a {model.config.model_type} model. Give a FicVer model or a baseline.")
+        super().__init__(model, **options)
+        self.story_processor = FicVerProcessor(model.config)
+
+    def __call__(self, inputs: Any, **options: Any) -> Any:
+        """One story gives a list of flags, and several stories give a list of those. `threshold=0` gives all."""
+        if isinstance(inputs, list | tuple) and not inputs:
+            return []
+        # The windows of one story are batched, but transformers cannot pad graphs to batch several stories.
+        options |= {"batch_size": 1, "num_workers": 0}
+        return super().__call__(list(inputs) if isinstance(inputs, tuple) else inputs, **options)
+
+    def save_pretrained(self, save_directory: Any, **options: Any) -> None:
+        """Saves the model alone. A `custom_pipelines` entry would make every later load ask to trust remote code."""
+        self.model.save_pretrained(save_directory, **options)
+
+    def _sanitize_parameters(self, threshold: float | None = None, **_: Any) -> tuple[dict, dict, dict]:
+        return {}, {}, {} if threshold is None else {"threshold": threshold}
+
+    def preprocess(self, text: str) -> dict[str, Any]:
+        if not isinstance(text, str):
+            raise FicClaimError(f"A story was given as {type(text).__name__}. Give its text, or a list of texts.")
+        return {"sentences": Document(text).sentences}
+
+    def _forward(self, inputs: dict[str, Any]) -> dict[str, Any]:
+        texts = [sentence.text for sentence in inputs["sentences"]]
+        return inputs | {"scores": score_story(self.model, self.story_processor, texts)}
+
+    def postprocess(self, outputs: dict[str, Any], threshold: float | None = None) -> list[dict[str, Any]]:
+        sentences: list[Sentence] = outputs["sentences"]
+        scores: Scores = outputs["scores"]
+        threshold = self.model.config.threshold if threshold is None else threshold
+        flagged = [index for index, score in enumerate(scores.probabilities) if score > threshold or not threshold]
+        evidence = find_evidence(self.story_processor, [sentence.text for sentence in sentences], scores, flagged)
+        return [
+            _describe(sentences, index)
+            | {"score": float(scores.probabilities[index])}
+            | {"evidence": _describe(sentences, evidence[index]) if index in evidence else None}
+            for index in flagged
+        ]
+
+
+def _describe(sentences: list[Sentence], index: int) -> dict[str, Any]:
+    span = sentences[index].span
+    return {"index": index, "sentence": span.quote, "start": span.start, "end": span.end}

@@ -1,0 +1,180 @@
+"""Raw text to a model's inputs. The model's config says which features those are."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+from transformers import AutoConfig, AutoTokenizer
+
+from ficclaim_core.document import Document
+from ficclaim_core.embedding import Embedder
+from ficclaim_core.errors import FicClaimError
+from ficclaim_core.models import load_pretrained
+from modeling_ficver.configuration_ficver import DetectorConfig
+from modeling_ficver.graphs import GraphReader
+from modeling_ficver.modeling_detector import RESERVED_WORDS, UNKNOWN_WORD
+from modeling_ficver.windows import Window, split_windows
+
+
+class FicVerProcessor:
+    """Serves FicVer and every baseline. It has no files of its own: all its settings are in the model's config."""
+
+    def __init__(self, config: DetectorConfig) -> None:
+        self.config = config
+        self.embedder = Embedder(config.encoder_name)
+        self.reader = GraphReader(getattr(config, "extractor", "rules"), getattr(config, "clean_graph", False))
+
+    @classmethod
+    def from_pretrained(cls, name: str | Path) -> "FicVerProcessor":
+        return cls(load_pretrained(AutoConfig.from_pretrained, name, trust_remote_code=False))
+
+    def __call__(self, text: str | Sequence[str]) -> dict[str, Any]:
+        """The batch for one story or several: `model(**processor(text))`. It has one row for each window."""
+        texts = [text] if isinstance(text, str) else text
+        stories = [[sentence.text for sentence in Document(story).sentences] for story in texts]
+        if not stories or not all(stories):
+            raise FicClaimError("A story has no sentences. Give some text.")
+        return self.collate([window for windows in self.prepare(stories) for window in windows])
+
+    def prepare(self, stories: Sequence[Sequence[str]]) -> list[list[Window]]:
+        """The windows of each story, given as its sentences. Each distinct text is encoded and parsed once."""
+        inputs = self.config.inputs
+        prepared = [split_windows(story, self.config.max_sentences) for story in stories]
+        windows = [window for story in prepared for window in story]
+        texts = [window.sentences for window in windows]
+        sentences = _distinct(texts)
+        to_embed = sentences if "embeddings" in inputs else []
+        to_number = sentences if "words" in inputs else []
+        if "entities" in inputs:
+            for window, entities in zip(windows, self.reader.entities(texts), strict=True):
+                window.entities = entities
+        if "graph" in inputs:
+            graphs = self.reader.graphs(texts)
+            for window, graph in zip(windows, graphs, strict=True):
+                window.graph = graph
+            nodes, relations = _distinct(g.nodes for g in graphs), _distinct(g.relations for g in graphs)
+            to_embed = _distinct([to_embed, nodes * self._embeds_nodes, relations * self._embeds_relations])
+            to_number = relations * self.config.uses_word_vectors
+        vectors = dict(zip(to_embed, self.embedder.embed(to_embed), strict=True)) if to_embed else {}
+        word_ids = {text: self._word_ids(text) for text in to_number}
+        token_ids = self._token_ids(sentences) if "tokens" in inputs and sentences else {}
+        for window in windows:
+            window.vectors, window.word_ids, window.token_ids = vectors, word_ids, token_ids
+        return prepared
+
+    def collate(self, windows: Sequence[Window]) -> dict[str, Any]:
+        """One padded batch."""
+        inputs = self.config.inputs
+        batch: dict[str, Any] = {"sentence_mask": _padded([[1] * len(window.sentences) for window in windows]).bool()}
+        if "text" in inputs:
+            batch["sentences"] = [window.sentences for window in windows]
+        if "embeddings" in inputs:
+            embeddings = [self._stack(window, window.sentences) for window in windows]
+            batch["sentence_embeddings"] = pad_sequence(embeddings, batch_first=True)
+        if inputs & {"tokens", "words"}:
+            batch |= self._distinct_sentences(windows)
+        if "entities" in inputs:
+            length = batch["sentence_mask"].shape[1]
+            batch["shared_entities"] = torch.stack([_shared(window.entities or [], length) for window in windows])
+        if "graph" in inputs:
+            batch |= self._joined_graphs(windows)
+        return batch
+
+    def lemmas(self, text: str) -> list[str]:
+        """The words that Word2Vec sees."""
+        return [token.lemma for token in self.reader.tag(text)]
+
+    @property
+    def _embeds_nodes(self) -> bool:
+        return self.config.node_features == "embedding"
+
+    @property
+    def _embeds_relations(self) -> bool:
+        return self.config.gnn == "gatv2" and self.config.edge_features == "embedding"
+
+    @cached_property
+    def _vocabulary(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self.config.vocabulary or (), start=RESERVED_WORDS)}
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        return load_pretrained(AutoTokenizer.from_pretrained, self.config.encoder_name)
+
+    def _word_ids(self, text: str) -> list[int]:
+        words = self.lemmas(text)[: getattr(self.config, "max_words", None)]
+        return [self._vocabulary.get(word, UNKNOWN_WORD) for word in words] or [UNKNOWN_WORD]
+
+    def _token_ids(self, sentences: list[str]) -> dict[str, list[int]]:
+        ids = self._tokenizer(sentences, return_attention_mask=False, return_token_type_ids=False)["input_ids"]
+        limit = min(self._tokenizer.model_max_length, self.config.encoder_config.max_position_embeddings)
+        if (longest := max(map(len, ids))) > limit:
+            raise FicClaimError(f"A sentence has {longest} tokens and the encoder reads {limit}. Split the sentence.")
+        return dict(zip(sentences, ids, strict=True))
+
+    def _stack(self, window: Window, texts: Sequence[str]) -> Tensor:
+        rows = np.array([window.vectors[text] for text in texts], dtype=np.float32)
+        return torch.from_numpy(rows.reshape(len(texts), self.config.embedding_size))
+
+    def _distinct_sentences(self, windows: Sequence[Window]) -> dict[str, Tensor]:
+        reads_words = "words" in self.config.inputs
+        ids = {
+            sentence: (window.word_ids if reads_words else window.token_ids)[sentence]
+            for window in windows
+            for sentence in window.sentences
+        }
+        rows = {sentence: row for row, sentence in enumerate(sorted(ids, key=lambda sentence: len(ids[sentence])))}
+        index = _padded([[rows[sentence] for sentence in window.sentences] for window in windows])
+        table = _padded([ids[sentence] for sentence in rows])
+        if reads_words:
+            return {"sentence_index": index, "word_ids": table}
+        mask = _padded([[1] * len(ids[sentence]) for sentence in rows])
+        return {"sentence_index": index, "input_ids": table, "attention_mask": mask}
+
+    def _joined_graphs(self, windows: Sequence[Window]) -> dict[str, Tensor]:
+        pairs = [(window, window.graph) for window in windows if window.graph is not None]
+        sizes = torch.tensor([len(graph.nodes) for _, graph in pairs])
+        offsets = (sizes.cumsum(0) - sizes).tolist()
+        shifted = [graph.edges + np.array([first, first, 0]) for (_, graph), first in zip(pairs, offsets, strict=True)]
+        edges = torch.from_numpy(np.concatenate(shifted)).T.contiguous()
+        batch = {"node_story": torch.repeat_interleave(sizes), "edge_index": edges[:2], "edge_sentence": edges[2]}
+        if self._embeds_nodes:
+            batch["node_features"] = torch.cat([self._stack(window, graph.nodes) for window, graph in pairs])
+        else:
+            places = torch.cat([torch.arange(size) for size in sizes.tolist()])
+            batch["node_features"] = torch.eye(self.config.one_hot_size)[places % self.config.one_hot_size]
+        if self._embeds_relations:
+            batch["edge_features"] = torch.cat([self._stack(window, graph.relations) for window, graph in pairs])
+        elif self.config.uses_word_vectors:
+            relations = [window.word_ids[text] for window, graph in pairs for text in graph.relations]
+            batch["edge_word_ids"] = _padded(relations)
+        return batch
+
+
+def _distinct(groups: Iterable[Iterable[str]]) -> list[str]:
+    return list(dict.fromkeys(text for group in groups for text in group))
+
+
+def _padded(rows: Sequence[Sequence[int]]) -> Tensor:
+    table = np.zeros((len(rows), max(map(len, rows), default=1)), dtype=np.int64)
+    for place, row in enumerate(rows):
+        table[place, : len(row)] = row
+    return torch.from_numpy(table)
+
+
+def _shared(entities: Sequence[Sequence[str]], length: int) -> Tensor:
+    """How much each two sentences have in common: above 0 if they share an entity, and more for a rare one."""
+    holders = defaultdict(list)
+    for sentence, names in enumerate(entities):
+        for name in names:
+            holders[name].append(sentence)
+    repeated = [sentences for sentences in holders.values() if len(sentences) > 1]
+    mentions = np.zeros((length, len(repeated)), dtype=np.float32)
+    for column, sentences in enumerate(repeated):
+        mentions[sentences, column] = (len(sentences) - 1) ** -0.25
+    return torch.from_numpy(mentions @ mentions.T)

@@ -1,0 +1,1 @@
+"""Training and evaluating FicVer and its baselines, one run at a time or as a whole table."""

@@ -1,0 +1,92 @@
+"""From a recipe to a model that is ready to train, and from a trained model to a folder."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import torch
+from transformers import AutoModel
+from transformers.utils import logging
+
+from ficclaim_core.embedding import Embedder
+from ficclaim_core.errors import FicClaimError, first_line
+from ficclaim_core.files import replacing_file
+from ficclaim_core.models import load_pretrained
+from modeling_ficver import BaselineConfig, FicVerConfig, FicVerProcessor
+from modeling_ficver.modeling_detector import RESERVED_WORDS, Detector, SentenceEncoder
+from train_scripts.ficver.catalogue import Recipe
+from train_scripts.ficver.data import Example
+from train_scripts.ficver.word_vectors import word_vectors
+
+_LAYER_NUMBER = re.compile(r"\.(\d+)\.")
+
+
+def new_model(recipe: Recipe, examples: Sequence[Example]) -> Detector:
+    """Random weights, but for the pretrained encoder and the word vectors, which come from `examples` alone."""
+    try:
+        config = (BaselineConfig if "baseline" in recipe.options else FicVerConfig)(**recipe.options)
+    except ValueError as error:
+        raise FicClaimError(f"The model's settings are wrong ({first_line(error)}).") from None
+    pretrained = vectors = None
+    if recipe.lora_rank:
+        pretrained = load_pretrained(AutoModel.from_pretrained, config.encoder_name, use_safetensors=True)
+        config.encoder_config, config.embedding_size = pretrained.config, pretrained.config.hidden_size
+    elif "tokens" in config.inputs:
+        raise FicClaimError("The blind baseline trains its encoder. Give --lora_rank a number above 0.")
+    elif "embeddings" in config.inputs:
+        config.embedding_size = Embedder(config.encoder_name).embed(examples[0].sentences[:1]).shape[1]
+    if config.uses_word_vectors:
+        # Unedited sentences only: the errors are what the model is to learn.
+        texts = dict.fromkeys(
+            text for each in examples for text, bad in zip(each.sentences, each.labels, strict=True) if not bad
+        )
+        sentences = list(map(FicVerProcessor(config).lemmas, texts))
+        config.vocabulary, vectors = word_vectors(sentences, config.word_vector_size, recipe.word2vec)
+        config.word_vector_size = vectors.shape[1]
+    model = AutoModel.from_config(config, dtype=torch.float32)
+    for name, module in model.named_modules():
+        if isinstance(module, SentenceEncoder) and pretrained is not None:
+            module.transformer.load_state_dict(pretrained.state_dict())
+        elif name.endswith("word_vectors") and vectors is not None:
+            module.weight.data[RESERVED_WORDS:] = torch.from_numpy(vectors)
+    return model
+
+
+@contextmanager
+def trainable(model: Detector, recipe: Recipe) -> Iterator[None]:
+    """Freeze what is pretrained and add LoRA to the encoder. It is merged afterwards, so loading needs no peft."""
+    if isinstance(model.config, FicVerConfig) and model.config.uses_word_vectors:
+        model.graph_encoder.word_vectors.requires_grad_(False)
+    encoder = next((module for module in model.modules() if isinstance(module, SentenceEncoder)), None)
+    if encoder is None or not recipe.lora_rank:
+        if encoder is not None:
+            encoder.requires_grad_(False)
+        yield
+        return
+    from peft import LoraConfig, get_peft_model
+
+    lowest = encoder.transformer.config.num_hidden_layers - recipe.lora_layers
+    targets = []
+    for name, module in encoder.transformer.named_modules():
+        layer = _LAYER_NUMBER.search(name)
+        if isinstance(module, torch.nn.Linear) and layer and int(layer[1]) >= lowest:
+            targets.append(name)
+    lora = LoraConfig(r=recipe.lora_rank, lora_alpha=recipe.lora_rank, target_modules=targets)
+    encoder.transformer = get_peft_model(encoder.transformer, lora)
+    yield
+    encoder.transformer = encoder.transformer.merge_and_unload()
+
+
+def save_model(model: Detector, folder: Path) -> None:
+    """The config comes last, so the folder is a model only when it is a whole one. Other files there are kept."""
+    logging.disable_progress_bar()
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
+        model.save_pretrained(scratch)
+        (folder / "config.json").unlink(missing_ok=True)
+        for path in sorted(Path(scratch).iterdir(), key=lambda path: path.name == "config.json"):
+            with replacing_file(folder / path.name) as draft:
+                shutil.copyfile(path, draft)

@@ -1,0 +1,84 @@
+"""Every model that can be trained, by name, and the description of one run. Light to import."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from train_scripts.settings import TrainingSettings
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A model, and how it is trained."""
+
+    options: dict[str, Any] = field(default_factory=dict)
+    """Fields of `FicVerConfig`, or of `BaselineConfig` when they name a `baseline`."""
+    settings: TrainingSettings = field(default_factory=lambda: TrainingSettings(2, 16, learning_rate=1e-3))
+    lora_rank: int = 0
+    """Above 0, the model holds its own encoder and trains it with LoRA."""
+    lora_layers: int = 3
+    """How many of the encoder's top layers are trained."""
+    threshold: float | None = None
+    """None chooses it on the validation split."""
+    word2vec: str | None = None
+    """A file of word vectors. None trains them on the training stories."""
+
+    def changed(self, **options: Any) -> "Recipe":
+        return replace(self, options=self.options | options)
+
+    def trained(self, **settings: Any) -> "Recipe":
+        return replace(self, settings=replace(self.settings, **settings))
+
+
+@dataclass(frozen=True)
+class Experiment:
+    dataset: str
+    config: str
+    recipe: Recipe
+    max_train_stories: int | None = None
+    max_eval_stories: int | None = None
+    init_from: str | None = None
+
+
+# With a trained encoder, a batch is counted in stories with all their versions, which share most of their sentences.
+_LORA = Recipe(settings=TrainingSettings(epochs=1, batch_size=1, learning_rate=1e-3), lora_rank=16)
+_PAPER_OPTIONS = {
+    "extractor": "corenlp",
+    "node_features": "one_hot",
+    "edge_features": "word2vec",
+    "readout": "pooled",
+    "activation": "softmax",
+    "positions": False,
+    "dropout": 0.2,
+}
+PAPER_THRESHOLD = 0.3
+
+ARCHITECTURES = {
+    "default": Recipe(),
+    "paper": Recipe(_PAPER_OPTIONS, threshold=PAPER_THRESHOLD),
+    "improved": _LORA.changed(entity_attention=True, evidence_head=True, num_hidden_layers=1, dropout=0.0),
+}
+BASELINES = {
+    "noise": Recipe({"baseline": "noise"}),
+    "regex": Recipe({"baseline": "regex"}, threshold=0.5),
+    "llm": Recipe({"baseline": "llm"}, threshold=0.5),
+    "lstm": Recipe({"baseline": "lstm"}).trained(learning_rate=3e-3),
+    "textcnn": Recipe({"baseline": "textcnn"}).trained(learning_rate=3e-3),
+    "declare": Recipe({"baseline": "declare"}).trained(learning_rate=3e-3),
+    "get": Recipe({"baseline": "get"}).trained(learning_rate=3e-3),
+    "blind": _LORA.changed(baseline="blind"),
+}
+
+
+def _with_each_graph(name: str, recipe: Recipe) -> dict[str, Recipe]:
+    return {f"{name}-{gnn}": recipe.changed(gnn=gnn) for gnn in ("none", "gcn", "gatv2")} | {
+        f"{name}-gatv2-clean": recipe.changed(gnn="gatv2", clean_graph=True)
+    }
+
+
+MODELS = (
+    BASELINES
+    | _with_each_graph("paper", ARCHITECTURES["paper"])
+    | _with_each_graph("ficver", ARCHITECTURES["default"])
+    | _with_each_graph("improved", ARCHITECTURES["improved"])
+)
+"""The rows of the table."""

@@ -1,0 +1,181 @@
+"""One run: features, training, a threshold from the validation split, figures from the test split."""
+
+import json
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from accelerate import Accelerator
+from accelerate.utils import gather_object, set_seed
+
+from ficclaim_core import __version__
+from ficclaim_core.cache import cache_key
+from ficclaim_core.errors import FicClaimError
+from ficclaim_core.files import write_json, write_text
+from ficclaim_core.llm import LLM
+from ficclaim_core.models import model_fingerprint
+from modeling_ficver import BaselineConfig, BaselineModel, FicVerProcessor, llm_baseline
+from modeling_ficver.graphs.graph import mean_statistics
+from modeling_ficver.inference import find_evidence, load_detector, score_batch, use_fast_dtype
+from modeling_ficver.modeling_detector import Detector
+from modeling_ficver.windows import Scores, join_scores, split_windows
+from train_scripts import loop
+from train_scripts.ficver import data, metrics
+from train_scripts.ficver.building import new_model, save_model, trainable
+from train_scripts.ficver.catalogue import Experiment, Recipe
+from train_scripts.ficver.data import Example
+from train_scripts.ficver.results import FORMAT_VERSION, RESULTS, dataset_record, refuse_foreign_folder
+
+EVALUATION_BATCH = 20
+
+
+def run_experiment(
+    accelerator: Accelerator, experiment: Experiment, output_dir: Path, llm: LLM | None = None
+) -> dict[str, Any]:
+    """Train and test, leave the model and `results.json` in `output_dir`, and return the results."""
+    refuse_foreign_folder(output_dir, experiment.init_from)
+    recipe, started = experiment.recipe, time.process_time()
+    with accelerator.main_process_first():
+        splits = data.load_splits(
+            experiment.dataset, experiment.config, experiment.max_train_stories, experiment.max_eval_stories
+        )
+        set_seed(recipe.settings.seed)
+        model = load_detector(experiment.init_from) if experiment.init_from else new_model(recipe, splits["train"])
+        judge = llm_baseline.connect(model, llm) if recipe.options.get("baseline") == "llm" else None
+        processor = FicVerProcessor(model.config)
+        data.add_features(processor, [example for examples in splits.values() for example in examples])
+    use_fast_dtype(model.to(accelerator.device).eval())
+    described = {name: data.describe_split(examples) for name, examples in splits.items()}
+    run_id = cache_key(asdict(experiment), described, model_fingerprint(experiment.init_from or ""))
+    run = _Run(accelerator, model, processor, recipe, splits["validation"])
+    history = None if "text" in model.config.inputs else run.train(splits["train"], output_dir, run_id)
+    # A fixed threshold with nothing to train needs no validation, which would double an LLM's bill.
+    validation = None if history is None and recipe.threshold is not None else run.validation_scores(history)
+    model.config.threshold = threshold = run.threshold(validation or [])
+
+    test, scores = splits["test"], run.score(splits["test"])
+    unanswered = sum(gather_object([judge.unanswered])) if judge else 0
+    if unanswered == sum(len(example.windows) for example in test):
+        raise FicClaimError(
+            "The LLM gave no usable reply, so there is nothing to score. Check the model and the server."
+        )
+    scores = [_with_evidence(processor, example, scored) for example, scored in zip(test, scores, strict=True)]
+    graphs = [window.graph for example in test for window in example.windows if window.graph is not None]
+    results = {
+        "format_version": FORMAT_VERSION,
+        **metrics.all_figures(test, scores, threshold),
+        "threshold": threshold,
+        "validation": validation and metrics.all_figures(splits["validation"], validation, threshold),
+        "baseline": {"name": "regex", **metrics.all_figures(test, _regex_scores(test), 0.5)},
+        "by_length": metrics.f1_by_length(test, scores, threshold),
+        "graph": mean_statistics(graphs) if graphs else None,
+        "dataset": dataset_record(experiment.dataset, experiment.config) | {"splits": described},
+        "model": _model_record(model),
+        "experiment": asdict(experiment),
+        "history": history and {"best_epoch": history.best_epoch, "losses": history.losses, "f1": history.scores},
+        "llm": {"model": llm.model, "unanswered": unanswered} if judge and llm else None,
+        "cpu_seconds": round(time.process_time() - started),
+        "ficclaim_version": __version__,
+    }
+    if accelerator.is_main_process:
+        (output_dir / RESULTS).unlink(missing_ok=True)
+        save_model(model, output_dir)
+        write_text(output_dir / "predictions.jsonl", "".join(_prediction_lines(test, scores, threshold)))
+        write_json(output_dir / "stories.json", {name: data.story_hashes(rows) for name, rows in splits.items()})
+        write_json(output_dir / RESULTS, results)
+        loop.forget_checkpoint(output_dir)
+    accelerator.wait_for_everyone()
+    accelerator.free_memory()
+    return results
+
+
+class _Run:
+    def __init__(
+        self,
+        accelerator: Accelerator,
+        model: Detector,
+        processor: FicVerProcessor,
+        recipe: Recipe,
+        validation: list[Example],
+    ) -> None:
+        self.accelerator, self.model, self.processor = accelerator, model, processor
+        self.recipe, self.validation = recipe, validation
+        self._best: tuple[float, list[Scores]] | None = None
+
+    def train(self, examples: list[Example], output_dir: Path, run_id: str) -> loop.History:
+        items = data.training_items(examples, by_story="tokens" in self.model.config.inputs)
+        with trainable(self.model, self.recipe):
+            return loop.train(
+                self.accelerator,
+                self.model,
+                items,
+                partial(data.training_batch, self.processor),
+                self.recipe.settings,
+                output_dir,
+                run_id=run_id,
+                validate=self._validate,
+                lengths=[len(item[0][1].sentences) for item in items],
+            )
+
+    def score(self, examples: Sequence[Example]) -> list[Scores]:
+        windows = [window for example in examples for window in example.windows]
+        lengths = [len(window.sentences) for window in windows]
+        run = partial(score_batch, self.model)
+        scores = iter(loop.predict(self.accelerator, windows, self.processor.collate, run, EVALUATION_BATCH, lengths))
+        return [join_scores(example.windows, list(islice(scores, len(example.windows)))) for example in examples]
+
+    def threshold(self, scores: list[Scores]) -> float:
+        fixed = self.recipe.threshold
+        return metrics.best_threshold(self.validation, scores) if fixed is None else fixed
+
+    def validation_scores(self, history: loop.History | None) -> list[Scores]:
+        """Those of the chosen epoch, which are at hand unless the run was resumed after it."""
+        if history is not None and self._best is not None and self._best[0] == history.best_score:
+            return self._best[1]
+        return self.score(self.validation)
+
+    def _validate(self, _: object) -> float:
+        scores = self.score(self.validation)
+        f1 = metrics.f1_score(self.validation, scores, self.threshold(scores))
+        if self._best is None or f1 > self._best[0]:
+            self._best = (f1, scores)
+        return f1
+
+
+def _with_evidence(processor: FicVerProcessor, example: Example, scores: Scores) -> Scores:
+    """A model with no evidence head is scored on the search that the pipeline makes for it."""
+    if scores.evidence is not None or not example.evidence or "text" in processor.config.inputs:
+        return scores
+    found = find_evidence(processor, example.sentences, scores, list(example.evidence))
+    return replace(scores, evidence=np.array([found.get(index, -1) for index in range(len(example.sentences))]))
+
+
+def _regex_scores(examples: Sequence[Example]) -> list[Scores]:
+    model = BaselineModel(BaselineConfig(baseline="regex"))
+    collate = FicVerProcessor(model.config).collate
+    whole = (split_windows(example.sentences, max(2, len(example.sentences))) for example in examples)
+    return [score_batch(model, collate(windows))[0] for windows in whole]
+
+
+def _model_record(model: Detector) -> dict[str, Any]:
+    settings = model.config.to_diff_dict()
+    left_out = ("vocabulary", "encoder_config", "auto_map", "architectures")
+    record = {name: value for name, value in settings.items() if name not in left_out}
+    return record | {"holds_encoder": "tokens" in model.config.inputs, "parameters": model.num_parameters()}
+
+
+def _prediction_lines(examples: Sequence[Example], scores: Sequence[Scores], threshold: float) -> list[str]:
+    rows = (
+        {
+            "id": example.id,
+            "error_indices": np.flatnonzero(scored.probabilities > threshold).tolist(),
+            "scores": [round(probability, 5) for probability in scored.probabilities.tolist()],
+        }
+        for example, scored in zip(examples, scores, strict=True)
+    )
+    return [json.dumps(row) + "\n" for row in rows]

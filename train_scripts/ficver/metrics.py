@@ -1,0 +1,82 @@
+"""Figures for a split. Every sentence counts once, and no model is told how many errors a story has."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from sklearn.metrics import precision_recall_curve, precision_recall_fscore_support, roc_auc_score
+
+from modeling_ficver.windows import Scores
+from train_scripts.ficver.data import Example
+
+LENGTH_BORDERS = (0, 40, 60, 80, 120, 200, 10**9)
+
+
+def best_threshold(examples: Sequence[Example], scores: Sequence[Scores]) -> float:
+    """The threshold with the highest F1, midway between the last sentence flagged and the first one not."""
+    labels, probabilities = _flatten(examples, scores)
+    if not labels.any():
+        return 0.5
+    precision, recall, cuts = precision_recall_curve(labels, probabilities)
+    best = int(np.argmax((precision * recall / np.maximum(precision + recall, 1e-12))[:-1]))
+    return float(cuts[best] + (cuts[best - 1] if best else 0)) / 2
+
+
+def f1_score(examples: Sequence[Example], scores: Sequence[Scores], threshold: float) -> float:
+    labels, probabilities = _flatten(examples, scores)
+    flags = probabilities > threshold
+    return float(2 * (labels & flags).sum() / max(1, labels.sum() + flags.sum()))
+
+
+def all_figures(examples: Sequence[Example], scores: Sequence[Scores], threshold: float) -> dict[str, Any]:
+    labels, probabilities = _flatten(examples, scores)
+    figures: dict[str, Any] = {}
+    for average, prefix in (("binary", ""), ("macro", "macro_"), ("micro", "micro_")):
+        values = precision_recall_fscore_support(labels, probabilities > threshold, average=average, zero_division=0)
+        figures |= {
+            prefix + name: float(value) for name, value in zip(("precision", "recall", "f1"), values[:3], strict=True)
+        }
+    figures["roc_auc"] = _auc(labels, probabilities)
+    pairs = list(zip(examples, scores, strict=True))
+    if clean := [scored for example, scored in pairs if not example.labels.any()]:
+        figures["clean_stories_flagged"] = float(np.mean([scored.probabilities.max() > threshold for scored in clean]))
+    if any(example.edited for example in examples):
+        figures["edit_roc_auc"] = _auc(
+            np.concatenate([example.labels[example.edited] for example in examples]),
+            np.concatenate([scored.probabilities[example.edited] for example, scored in pairs]),
+        )
+    pointed = [
+        scored.evidence[error] in sentences
+        for example, scored in pairs
+        if scored.evidence is not None
+        for error, sentences in example.evidence.items()
+    ]
+    if pointed:
+        figures["evidence_accuracy"] = float(np.mean(pointed))
+    return figures
+
+
+def f1_by_length(examples: Sequence[Example], scores: Sequence[Scores], threshold: float) -> list[dict[str, float]]:
+    groups = []
+    for shortest, longest in pairwise(LENGTH_BORDERS):
+        places = [place for place, example in enumerate(examples) if shortest < len(example.sentences) <= longest]
+        if places:
+            some = [examples[place] for place in places]
+            groups.append(
+                {
+                    "sentences": float(np.mean([len(example.sentences) for example in some])),
+                    "rows": len(some),
+                    "f1": f1_score(some, [scores[place] for place in places], threshold),
+                }
+            )
+    return groups
+
+
+def _flatten(examples: Sequence[Example], scores: Sequence[Scores]) -> tuple[np.ndarray, np.ndarray]:
+    labels = np.concatenate([example.labels for example in examples])
+    return labels, np.concatenate([scored.probabilities for scored in scores]).astype(np.float64)
+
+
+def _auc(labels: np.ndarray, probabilities: np.ndarray) -> float | None:
+    return float(roc_auc_score(labels, probabilities)) if 0 < labels.sum() < len(labels) else None

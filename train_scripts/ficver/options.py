@@ -1,0 +1,87 @@
+"""The command line that `train_ficver` and `train_baseline` share."""
+
+import argparse
+from dataclasses import replace
+
+from ficclaim_core.embedding import DEFAULT_ENCODER
+from ficclaim_core.llm import LLM
+from ficclaim_core.terminal import printable
+from train_scripts.ficver.catalogue import Experiment, Recipe
+from train_scripts.settings import add_training_options, settings_from, start_accelerator
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def _rank(text: str) -> int:
+    return 0 if text == "0" else positive(text)
+
+
+def _probability(text: str) -> float:
+    if not 0 <= float(text) <= 1:
+        raise argparse.ArgumentTypeError(f"{text} is not a number from 0 to 1")
+    return float(text)
+
+
+def chosen_recipe(argv: list[str] | None, flag: str, recipes: dict[str, Recipe], default: str) -> Recipe:
+    """The recipe that `flag` names. It is read first, because the other options' defaults depend on it."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument(flag, dest="name", nargs="?", default=default)
+    return recipes.get(parser.parse_known_args(argv)[0].name, recipes[default])
+
+
+def add_subsample_options(group: argparse._ArgumentGroup) -> None:
+    group.add_argument("--max_train_stories", type=positive, metavar="N", help="train on the first N stories only")
+    group.add_argument("--max_eval_stories", type=positive, metavar="N", help="the same for validation and test")
+
+
+def add_run_options(parser: argparse.ArgumentParser, recipe: Recipe) -> None:
+    group = parser.add_argument_group("data")
+    group.add_argument("--dataset", required=True, metavar="DIR", help="what `ficclaim build` wrote, or a Hub id")
+    group.add_argument("--config", default="five_errors", help="the dataset's config (default: %(default)s)")
+    add_subsample_options(group)
+    group = parser.add_argument_group("inputs and outputs")
+    group.add_argument("--encoder", dest="encoder_name", metavar="MODEL", help=f"default: {DEFAULT_ENCODER}")
+    group.add_argument("--max_sentences", type=positive, metavar="N", help="the model's window (default: 300)")
+    group.add_argument("--activation", choices=("sigmoid", "softmax"), help="for each sentence, or over the story")
+    group.add_argument("--word2vec", metavar="FILE", help="word vectors (default: trained on the training stories)")
+    rank_help = "above 0, train the encoder with LoRA; a batch then counts whole stories (default: %(default)s)"
+    group.add_argument("--lora_rank", type=_rank, default=recipe.lora_rank, metavar="N", help=rank_help)
+    layers_help = "the encoder's top layers that LoRA trains (default: %(default)s)"
+    group.add_argument("--lora_layers", type=positive, default=recipe.lora_layers, metavar="N", help=layers_help)
+    threshold_help = f"flag above this (default: {recipe.threshold or 'the best on the validation split'})"
+    group.add_argument("--threshold", type=_probability, default=recipe.threshold, metavar="P", help=threshold_help)
+    add_training_options(parser, recipe.settings)
+
+
+def model_options(arguments: argparse.Namespace, *names: str) -> dict[str, object]:
+    """The config fields that the command line sets."""
+    values = {name: getattr(arguments, name) for name in ("encoder_name", "max_sentences", "activation", *names)}
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def train_from(arguments: argparse.Namespace, recipe: Recipe, llm: LLM | None = None) -> None:
+    settings = settings_from(arguments)
+    chosen = {name: getattr(arguments, name) for name in ("lora_rank", "lora_layers", "threshold", "word2vec")}
+    experiment = Experiment(
+        arguments.dataset,
+        arguments.config,
+        replace(recipe, settings=settings, **chosen),
+        arguments.max_train_stories,
+        arguments.max_eval_stories,
+        getattr(arguments, "init_from", None),
+    )
+    from train_scripts.ficver.experiment import run_experiment
+
+    accelerator = start_accelerator(settings.seed)
+    results = run_experiment(accelerator, experiment, arguments.output_dir, llm)
+    if accelerator.is_main_process:
+        print(
+            f"Test F1 {results['f1']:.3f} (precision {results['precision']:.3f}, recall {results['recall']:.3f}) "
+            f'at threshold {results["threshold"]:.3f}. The "not" regex has {results["baseline"]["f1"]:.3f}.'
+        )
+        print(printable(f"The model and results.json are in {arguments.output_dir}."))
+    accelerator.end_training()

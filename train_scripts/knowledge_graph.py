@@ -1,0 +1,67 @@
+"""Draw a story's knowledge graph, or install an extractor: `python -m train_scripts.knowledge_graph`."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from ficclaim_core.errors import FicClaimError, first_line
+from ficclaim_core.terminal import printable, run_command, say
+from train_scripts.ficver.options import positive
+
+
+def main(argv: list[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="knowledge_graph", description=__doc__)
+    commands = parser.add_subparsers(required=True)
+    show = commands.add_parser("show", help="print a story's triples, or draw them")
+    show.add_argument("story", type=Path, help="any file that plotcheck reads")
+    show.add_argument("--output", type=Path, metavar="PICTURE", help="draw into this .png, .svg or .pdf")
+    show.add_argument("--extractor", choices=("rules", "stanza", "corenlp"), default="rules")
+    show.add_argument("--clean_graph", action="store_true", help="merge aliases and drop overlapping triples")
+    show.add_argument("--max_nodes", type=positive, default=150, metavar="N", help="to draw (default: %(default)s)")
+    show.set_defaults(run=_show)
+    install = commands.add_parser("install", help="download an extractor's models, about 500 MB")
+    install.add_argument("extractor", choices=("stanza", "corenlp"))
+    install.set_defaults(run=_install)
+    arguments = parser.parse_args(argv)
+    return run_command(parser.prog, lambda: arguments.run(arguments))
+
+
+def _show(arguments: argparse.Namespace) -> None:
+    from ficclaim_core.readers import read_document
+
+    if arguments.output and arguments.output.resolve() == arguments.story.resolve():
+        raise FicClaimError(f"{arguments.output}: is the story itself. Choose another --output.")
+    sentences = [sentence.text for sentence in read_document(arguments.story).sentences]
+    from modeling_ficver.graphs import GraphReader, draw_graph
+
+    reader = GraphReader(arguments.extractor, arguments.clean_graph)
+    try:
+        graph = reader.graphs([sentences])[0]
+    finally:
+        reader.close()
+    if not graph.nodes:
+        raise FicClaimError(f"{arguments.story}: no triple was found. Give a story in English.")
+    if arguments.output:
+        draw_graph(graph, arguments.output, arguments.max_nodes)
+    else:
+        for subject, relation, target, sentence in graph.triples():
+            print(sentence, *map(printable, (subject, relation, target)), sep="\t")
+    say(f"{len(graph.nodes)} nodes, {len(graph.edges)} edges, {graph.count_components()} components.")
+
+
+def _install(arguments: argparse.Namespace) -> None:
+    import stanza
+
+    from modeling_ficver.graphs import corenlp, dependencies
+
+    try:
+        if arguments.extractor == "stanza":
+            stanza.download("en", processors=dependencies.PROCESSORS)
+        else:
+            corenlp.install()
+    except (OSError, RuntimeError, ValueError) as error:
+        raise FicClaimError(f"The download failed ({first_line(error)}). Try again while online.") from None
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,33 @@
+"""Train or run a baseline: `accelerate launch -m train_scripts.train_baseline --model lstm --dataset DIR ...`."""
+
+import argparse
+import sys
+
+from ficclaim_core.errors import FicClaimError
+from ficclaim_core.llm import add_llm_arguments, llm_from_arguments
+from ficclaim_core.terminal import run_command
+from train_scripts.ficver.catalogue import BASELINES, Recipe
+from train_scripts.ficver.options import add_run_options, chosen_recipe, model_options, positive, train_from
+
+
+def main(argv: list[str] | None = None) -> int:
+    recipe = chosen_recipe(argv, "--model", BASELINES, "lstm")
+    parser = argparse.ArgumentParser(prog="train_baseline", description=__doc__, allow_abbrev=False)
+    group = parser.add_argument_group("model")
+    group.add_argument("--model", choices=BASELINES, required=True, help="sets the defaults below")
+    group.add_argument("--max_words", type=positive, metavar="N", help="read N words of each sentence (default: all)")
+    add_run_options(parser, recipe)
+    add_llm_arguments(parser)
+    arguments = parser.parse_args(argv)
+    return run_command(parser.prog, lambda: _train(arguments, recipe))
+
+
+def _train(arguments: argparse.Namespace, recipe: Recipe) -> None:
+    if arguments.lora_rank and arguments.model != "blind":
+        raise FicClaimError(f"The {arguments.model} baseline has no encoder to train. Leave --lora_rank out.")
+    recipe = recipe.changed(**model_options(arguments, "max_words"), noise_seed=arguments.seed)
+    train_from(arguments, recipe, llm_from_arguments(arguments))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
