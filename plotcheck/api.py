@@ -1,30 +1,68 @@
 """`plotcheck.check`: the command's work, from Python."""
 
+import os
+from collections.abc import Iterable
 from pathlib import Path
 
+from ficclaim_core.document import Span
 from ficclaim_core.errors import FicClaimError
+from ficclaim_core.llm import LLM, open_llm
 from ficclaim_core.readers import document_from_text
+from plotcheck.canon import canon_from_text, read_canon
 from plotcheck.engine import Engine
-from plotcheck.engine_choice import EngineChoice
-from plotcheck.findings import Report
-from plotcheck.review import review
-from plotcheck.stories import Story
+from plotcheck.engine_choice import choose_engine
+from plotcheck.findings import Report, Skipped
+from plotcheck.inputs import read_inputs
+from plotcheck.reports.summary import left_out_lines
+from plotcheck.review import Criteria, review
+from plotcheck.stories import Source, Story
 
 
 def check(
-    text: str,
+    text: str | os.PathLike[str],
     *,
     model: str | Path | None = None,
-    llm: str | None = None,
+    llm: str | LLM | None = None,
     base_url: str | None = None,
     context_tokens: int | None = None,
     concurrency: int | None = None,
     timeout: float | None = None,
     min_confidence: float | None = None,
+    canon: str | os.PathLike[str] | None = None,
+    ignore: Iterable[str] = (),
     engine: Engine | None = None,
 ) -> Report:
-    """Find the contradictions in a story. The options are those of the command."""
-    if not text.strip():
-        raise FicClaimError("The text is empty. Give a story to check.")
-    choice = EngineChoice(model, llm, base_url, context_tokens, concurrency, timeout)
-    return review(Story("text", (document_from_text(text),)), engine or choice.build(), min_confidence)
+    """Find the contradictions in a story: its text as a `str`, or its file or folder as a `Path`.
+
+    The options are those of the command, and `canon` too is text or a `Path`. `ignore` holds dismissed ids.
+    Pass an `engine` to load its models once for many stories. Raises `FicClaimError` for bad input.
+    """
+    settings = {"base_url": base_url, "context_tokens": context_tokens, "concurrency": concurrency, "timeout": timeout}
+    given: dict = {name: value for name, value in settings.items() if value is not None}
+    if given and not isinstance(llm, str):
+        raise FicClaimError(f"{min(given)} goes with the name of an LLM. Add llm=MODEL, or leave it out.")
+    if sum(choice is not None for choice in (model, llm, engine)) > 1:
+        raise FicClaimError("model, llm and engine each choose an engine. Give only one of them.")
+    notes = (
+        []
+        if canon is None
+        else [canon_from_text(canon, "<canon>") if isinstance(canon, str) else read_canon(Path(canon))]
+    )
+    criteria = Criteria(min_confidence, notes, {ignore} if isinstance(ignore, str) else set(ignore))
+    story, unread = _read(text, [Path(canon)] if isinstance(canon, os.PathLike) else [])
+    if engine is None:
+        engine = choose_engine(model, open_llm(llm, **given) if isinstance(llm, str) else llm)
+    report = review(story, engine, criteria).report
+    return Report(report.findings, [*unread, *report.skipped], [*report.notes, *left_out_lines(story)])
+
+
+def _read(text: str | os.PathLike[str], not_chapters: list[Path]) -> tuple[Story, list[Skipped]]:
+    """The story, and those of a folder's files that could not be read."""
+    if isinstance(text, str):
+        if not text.strip():
+            raise FicClaimError("The text is empty. Give a story to check.")
+        return Story("the text", "", (Source(document_from_text(text)),)), []
+    inputs = read_inputs([Path(text)], not_chapters)
+    if not inputs.stories:
+        raise FicClaimError(next(iter(inputs.unread.values())))
+    return inputs.stories[0], [Skipped(Span(file, 0, 0, "", 1, None), why) for file, why in inputs.unread.items()]

@@ -1,57 +1,82 @@
-"""The `plotcheck` command."""
+"""The `plotcheck` command: its options."""
 
 import argparse
+import traceback
 from pathlib import Path
 
-from ficclaim_core.errors import FicClaimError
-from ficclaim_core.readers import read_document
-from ficclaim_core.terminal import printable, run_command, say
-from plotcheck.engine_choice import EngineChoice
-from plotcheck.reports.jsonl import json_line
-from plotcheck.review import review
-from plotcheck.stories import Story
+from ficclaim_core import __version__
+from ficclaim_core.llm import add_llm_arguments
+from ficclaim_core.terminal import EXIT_ERROR, run_command
+from plotcheck.destinations import FORMATS
+from plotcheck.run import run
+
+EPILOG = """\
+examples:
+  plotcheck novel.docx
+  plotcheck novel.docx --output report.html
+  plotcheck novel.docx --output marked.docx --ignore dismissed.txt
+  plotcheck book1/ book2/ --series --bible bible.md
+
+exit codes: 0 no findings, 1 findings, 2 an error, 3 part of the text went unchecked"""
 
 
 def main(argv: list[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="plotcheck", description="Find where a manuscript contradicts itself.")
-    parser.add_argument("files", nargs="+", metavar="FILE", type=Path)
-    parser.add_argument("--format", choices=("text", "jsonl"), default="text")
-    parser.add_argument("--min-confidence", type=float)
-    parser.add_argument("--model", metavar="DIR")
-    parser.add_argument("--llm", metavar="MODEL")
-    parser.add_argument("--base-url", metavar="URL")
-    parser.add_argument("--context-tokens", type=int)
-    parser.add_argument("--concurrency", type=int)
-    parser.add_argument("--timeout", type=float)
-    parser.add_argument("--dry-run", action="store_true")
-    options = parser.parse_args(argv)
-    return run_command("plotcheck", lambda: _run(options))
+    options = _parser().parse_args(argv)
+    try:
+        return run_command("plotcheck", lambda: run(options))
+    except Exception:
+        # Left alone, a crash would exit with 1, which means findings.
+        traceback.print_exc()
+        return EXIT_ERROR
 
 
-def _run(options: argparse.Namespace) -> int:
-    choice = EngineChoice(
-        options.model, options.llm, options.base_url, options.context_tokens, options.concurrency, options.timeout
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="plotcheck",
+        usage="%(prog)s FILE... [options]",
+        description="Find the places where a manuscript contradicts itself.\n"
+        "Your text stays on this machine unless you give --base-url.",
+        epilog=EPILOG,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    stories = [Story(str(path), (read_document(path),)) for path in options.files]
-    if options.dry_run and not options.llm:
-        raise FicClaimError("--dry-run counts what would be sent to an LLM. Add --llm MODEL.")
-    engine = choice.build()
-    code = 0
-    for story in stories:
-        if options.dry_run:
-            print(f"{printable(story.name)}: {engine.plan(story.sentences)}")  # type: ignore[attr-defined]
-            continue
-        report = review(story, engine, options.min_confidence)
-        for finding in report.findings:
-            if options.format == "jsonl":
-                print(json_line(finding), flush=True)
-                continue
-            print(printable(f"{finding.kind} ({finding.confidence:.0%}): {finding.explanation}"))
-            for span in (finding.passage, *finding.evidence):
-                print("  " + printable(f"{span.file}:{span.line}: {span.quote}"))
-        for skipped in report.skipped:
-            say(f"{skipped.span.file}:{skipped.span.line}: not checked: {skipped.reason}")
-        for note in report.notes:
-            say(note)
-        code = max(code, 3 if report.skipped else 1 if report.findings else 0)
-    return code
+    add = parser.add_argument
+    add(
+        "files",
+        nargs="+",
+        metavar="FILE",
+        type=Path,
+        help="a .txt, .md, .docx, .epub, .odt, .rtf, .html, .pdf or .fountain file, "
+        "a folder of chapters, or - for stdin",
+    )
+    add("--version", action="version", version=f"%(prog)s {__version__}")
+    add("--series", action="store_true", help="check all the files as one world, in the order given")
+    add("--min-confidence", metavar="P", type=float, help="show findings from this confidence up, from 0 to 1")
+    add("--model", metavar="DIR", help="check with a trained FicVer model, in place of the default engine")
+
+    add = parser.add_argument_group("reports").add_argument
+    add("--format", choices=FORMATS, help="text by default; extracted prints the text as it was read, unchecked")
+    add("-o", "--output", metavar="PATH", type=Path, help="write the report here; its ending implies the format")
+    add("--bible", metavar="PATH", type=Path, help="also write the story bible, as .md or .json")
+
+    add = parser.add_argument_group("from draft to draft (each may be given several times)").add_argument
+    add("--ignore", metavar="FILE", type=Path, action="append", default=[], help="ids that you dismissed, one a line")
+    add(
+        "--baseline",
+        metavar="OLD.jsonl",
+        type=Path,
+        action="append",
+        default=[],
+        help="an earlier draft's findings: show only what is new, and count what was fixed",
+    )
+    add(
+        "--canon",
+        metavar="FILE",
+        type=Path,
+        action="append",
+        default=[],
+        help="your notes, or an edited bible: facts that the manuscript must not contradict",
+    )
+
+    add = add_llm_arguments(parser).add_argument
+    add("--dry-run", action="store_true", help="count the requests and tokens, and send nothing")
+    return parser

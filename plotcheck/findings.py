@@ -20,6 +20,7 @@ KINDS = (
     "event",
     "other",
 )
+ID_PATTERN = r"pc-[0-9a-f]{10}"
 
 
 @dataclass(frozen=True)

@@ -3,24 +3,91 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
-from ficclaim_core.document import Document, Sentence
+from ficclaim_core.characters import NARRATOR, Cast, find_cast
+from ficclaim_core.document import Document, Sentence, Span
+from ficclaim_core.tagging import tag_sentence
+from ficclaim_core.terminal import progress
+from plotcheck.findings import Finding
+
+
+@dataclass(frozen=True)
+class Source:
+    """One file, as it was read."""
+
+    document: Document
+    word_file: bytes | None = None
+    """Kept for the marked copy, since the writer may save the file again while the check runs."""
+    resolved_ids: frozenset[str] = frozenset()
+    """The findings whose comments the writer resolved in Word."""
 
 
 @dataclass(frozen=True)
 class Story:
     name: str
-    documents: tuple[Document, ...]
+    title: str
+    sources: tuple[Source, ...]
+    passed_over: tuple[tuple[Path, str], ...] = ()
+    """A folder's files that are no part of the book, each with the reason."""
+
+    @property
+    def documents(self) -> list[Document]:
+        return [source.document for source in self.sources]
+
+    @property
+    def resolved_ids(self) -> set[str]:
+        return {name for source in self.sources for name in source.resolved_ids}
 
     @cached_property
     def sentences(self) -> list[Sentence]:
         return in_sequence(document.sentences for document in self.documents)
 
+    @cached_property
+    def cast(self) -> Cast:
+        tagged = [tag_sentence(sentence.text) for sentence in progress(self.sentences, "Finding the characters")]
+        return find_cast(tagged, [sentence.paragraph for sentence in self.sentences])
+
+    def characters_in(self, finding: Finding) -> list[str]:
+        """Who the finding's quotes name, mean by a pronoun, or are spoken by."""
+        names: list[str] = []
+        for span in (finding.passage, *finding.evidence):
+            if (index := self._sentence_numbers.get(_start_of(span))) is not None:
+                names += filter(self._is_character, (mention.entity for mention in self.cast.mentions[index]))
+                names += [speaker.title()] if (speaker := self.sentences[index].speaker) else []
+        return list(dict.fromkeys(names))
+
+    def _is_character(self, name: str) -> bool:
+        return name == NARRATOR or (name in self.cast.entities and not self.cast.entities[name].is_place)
+
+    @cached_property
+    def _sentence_numbers(self) -> dict[tuple[str | None, int], int]:
+        return {_start_of(sentence.span): index for index, sentence in enumerate(self.sentences)}
+
+
+def as_series(stories: list[Story]) -> Story:
+    """A file that is named twice is read once."""
+    sources = {source.document.file: source for story in stories for source in story.sources}
+    return Story(
+        " + ".join(story.name for story in stories),
+        " + ".join(story.title for story in stories) if len(stories) <= 3 else f"{stories[0].title} and others",
+        tuple(sources.values()),
+        tuple(entry for story in stories for entry in story.passed_over),
+    )
+
 
 def in_sequence(parts: Iterable[list[Sentence]]) -> list[Sentence]:
-    """The sentences of several files as one run, in which no two paragraphs share a number."""
+    """The sentences of several files as one run, in which no two paragraphs or scenes share a number."""
     joined: list[Sentence] = []
     for sentences in parts:
-        first = joined[-1].paragraph + 1 if joined else 0
-        joined += [replace(one, paragraph=first + one.paragraph) for one in sentences] if first else sentences
+        if joined:
+            paragraph, scene = joined[-1].paragraph + 1, joined[-1].scene + 1
+            sentences = [
+                replace(one, paragraph=paragraph + one.paragraph, scene=scene + one.scene) for one in sentences
+            ]
+        joined += sentences
     return joined
+
+
+def _start_of(span: Span) -> tuple[str | None, int]:
+    return span.file, span.start

@@ -1,0 +1,93 @@
+"""A folder as one book: which of its files are chapters, and in what order."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ficclaim_core.errors import FicClaimError
+from ficclaim_core.readers import SUFFIXES
+from plotcheck.bible_files import is_markdown_bible
+from plotcheck.destinations import same_file
+from plotcheck.reports.html import SIGNATURE
+
+# These hold prose, so the writer must hear that they cannot be read.
+_UNREADABLE_MANUSCRIPTS = (".doc", ".pages", ".wpd", ".fdx", ".mobi")
+_OPENINGS, _CLOSINGS = ("preface", "prologue"), ("epilogue", "afterword")
+_UNITS = (
+    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
+    "eighteen nineteen"
+).split()
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+_NUMBER_WORDS = {word: n for n, word in enumerate(_UNITS, 1)} | {word: 10 * n for n, word in enumerate(_TENS, 2)}
+_ROMAN = re.compile(r"(?=[ivxl])(?:xc|xl|l?x{0,3})(?:ix|iv|v?i{0,3})")
+_DIVISIONS = ("chapter", "chap", "ch", "part", "book", "volume", "vol", "act", "scene")
+_WORD = re.compile(r"\d+|[^\W\d_]+")
+
+
+def list_book(folder: Path, not_chapters: Sequence[Path]) -> tuple[list[Path], list[tuple[Path, str]]]:
+    """The chapters in natural order, and the files that are passed over, each with the reason."""
+    chapters, passed_over = [], []
+    for path in sorted(_files(folder), key=lambda path: _natural_key(path.relative_to(folder))):
+        if reason := _why_no_chapter(path, not_chapters):
+            passed_over.append((path, reason))
+        else:
+            chapters.append(path)
+    if not chapters:
+        raise FicClaimError(f"{folder}: no manuscript is in this folder. Give one that holds .docx or .txt files.")
+    return chapters, passed_over
+
+
+def _files(folder: Path) -> Iterator[Path]:
+    """Hidden files, and the lock files of an open Word, are nobody's chapters."""
+
+    def stop(error: OSError) -> None:
+        raise FicClaimError(f"{error.filename}: cannot be read ({error.strerror}). Give a folder that you can open.")
+
+    visited = set()
+    for parent, folders, names in os.walk(folder, onerror=stop, followlinks=True):
+        is_new = (real := Path(parent).resolve()) not in visited
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if is_new and not name.startswith((".", "__MACOSX")))
+        yield from (Path(parent, name) for name in names if is_new and not name.startswith((".", "~$")))
+
+
+def _why_no_chapter(path: Path, not_chapters: Sequence[Path]) -> str | None:
+    if any(same_file(path, other) for other in not_chapters):
+        return "named by an option"
+    if path.suffix.lower() not in (*SUFFIXES, *_UNREADABLE_MANUSCRIPTS):
+        return "not a manuscript format"
+    if path.suffix.lower() in (".html", ".htm", ".md", ".markdown") and path.is_file() and os.access(path, os.R_OK):
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            head = file.read(300)
+        if SIGNATURE in head or is_markdown_bible(head):
+            return "written by plotcheck"
+    return None
+
+
+def _natural_key(path: Path) -> tuple[object, ...]:
+    return [_name_key(name) for name in (*path.parent.parts, path.stem)], str(path)
+
+
+def _name_key(name: str) -> list[tuple[int, int, str]]:
+    """`ch2` before `ch10`, `Chapter Nine` before `Chapter Ten`, `V` before `IX`, and a prologue before them all."""
+    words = _WORD.findall(name.casefold())
+    key: list[tuple[int, int, str]] = []
+    for index, word in enumerate(words):
+        before = words[index - 1] if index else None
+        if word.isdecimal():
+            key.append((1, int(word), ""))
+        elif before in _TENS and word in _UNITS[:9]:
+            key[-1] = (1, key[-1][1] + _NUMBER_WORDS[word], "")
+        elif word in _NUMBER_WORDS:
+            key.append((1, _NUMBER_WORDS[word], ""))
+        elif _ROMAN.fullmatch(word) and (before in _DIVISIONS or before is None):
+            key.append((1, _roman_value(word), ""))
+        elif word not in _DIVISIONS[:3] or index + 1 == len(words):
+            key.append((0 if word in _OPENINGS else 3 if word in _CLOSINGS else 2, 0, word))
+    return key
+
+
+def _roman_value(numeral: str) -> int:
+    values = [{"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}[letter] for letter in numeral]
+    return sum(-value if value < after else value for value, after in zip(values, [*values[1:], 0], strict=True))

@@ -1,0 +1,134 @@
+"""Which words of two quotes clash. Engines give only whole sentences, so this is a guess to guide the eye."""
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from ficclaim_core.sentences import Bounds
+from plotcheck.findings import Finding
+
+_WORD = re.compile(r"[^\W_]+(?:['’]t\b)?")
+_MOST_WORDS = 4
+_SMALL_WORDS = frozenset(
+    "a an the and but or so as if of in on at to by for from with into that this these those it its i me my we us our "
+    "you your he him his she her they them their is are was were be been has have had do does did s d ll said says "
+    "who which what when where while then than there here earlier later now would could will".split()
+)
+# Words of one family exclude each other. The kinds are those for which the family is worth trying.
+_FAMILIES = {
+    "appearance object place other": (
+        "black white grey gray red green blue brown yellow gold golden silver hazel amber blond blonde auburn "
+        "ginger purple violet pink orange scarlet crimson dark fair bald",
+        "left right",
+        "north south east west",
+        "wooden wood oak iron steel brass copper stone brick glass leather tin silk wool",
+    ),
+    "time number event other": (
+        "monday tuesday wednesday thursday friday saturday sunday",
+        "january february march april may june july august september october november december",
+        "spring summer autumn winter",
+        "dawn morning noon afternoon dusk evening night midnight",
+    ),
+    "kinship name other": (
+        "mother father son daughter brother sister wife husband aunt uncle niece nephew cousin grandmother "
+        "grandfather grandson granddaughter widow widower",
+        "elder eldest older oldest younger youngest only",
+    ),
+}
+_NUMBER = re.compile(
+    r"\d+\w*|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen"
+    r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|dozen|first|second|third|(?:four|fif|six)th"
+)
+
+
+class Clash(NamedTuple):
+    """Offsets into the passage's quote, and into the quote of each piece of evidence."""
+
+    passage: list[Bounds]
+    evidence: list[list[Bounds]]
+
+
+def find_clash(finding: Finding) -> Clash:
+    quote = finding.passage.quote
+    pairs = [_clashing_words(finding, span.quote) for span in finding.evidence]
+    ours = pairs[0][0] if pairs else _clashing_words(finding, "")[0]
+    evidence = [_places(span.quote, theirs) for span, (_, theirs) in zip(finding.evidence, pairs, strict=True)]
+    return Clash(_places(quote, ours), evidence)
+
+
+def marked_pieces(text: str, marks: list[Bounds]) -> list[tuple[str, bool]]:
+    """All of `text` in pieces, each with whether it is marked."""
+    pieces, done = [], 0
+    for start, end in marks:
+        pieces += [(text[done:start], False), (text[start:end], True)]
+        done = end
+    return [piece for piece in (*pieces, (text[done:], False)) if piece[0]]
+
+
+def changed_words(before: str, after: str) -> list[Bounds]:
+    """Where `after` has words that `before` lacks."""
+    return _places(after, set(_words(after)) - set(_words(before)))
+
+
+def _clashing_words(finding: Finding, evidence: str) -> tuple[set[str], set[str]]:
+    """For each quote, the first guess that picks a few of the words that the other quote lacks."""
+    ours, theirs = _words(finding.passage.quote), _words(evidence)
+    only_ours, only_theirs = set(ours) - set(theirs), set(theirs) - set(ours)
+    found: list[set[str]] = [set(), set()]
+    for guess in _guesses(finding, evidence):
+        for side, words in enumerate((guess & only_ours, guess & only_theirs)):
+            if not found[side] and len(words - _SMALL_WORDS) <= _MOST_WORDS:
+                found[side] = words - _SMALL_WORDS
+    return found[0], found[1]
+
+
+def _guesses(finding: Finding, evidence: str) -> Iterator[set[str]]:
+    """Sets of words that may hold the clash, the most trustworthy first."""
+    ours, theirs = _words(finding.passage.quote), _words(evidence)
+    if finding.suggestion:
+        yield set(ours) ^ set(_words(finding.suggestion))
+    differing = set(ours) ^ set(theirs)
+    for family in _families(finding, evidence, differing):
+        if family & differing & set(ours) and family & differing & set(theirs):
+            yield family
+    yield set(_words(" ".join(re.findall(r'["“‘]([^"”’]{1,40})["”’]', finding.explanation))))
+    yield _swapped_words(ours, theirs)
+    yield set(_words(finding.explanation))
+    yield {word for word in differing if word in ("no", "not", "never", "nobody", "nothing") or word.endswith("n't")}
+    yield differing
+
+
+def _families(finding: Finding, evidence: str, words: set[str]) -> Iterator[set[str]]:
+    if finding.kind == "name":
+        yield {word.casefold() for word in _WORD.findall(f"{finding.passage.quote} {evidence}") if word.istitle()}
+    for kinds, families in _FAMILIES.items():
+        if finding.kind in kinds.split():
+            yield from (set(family.split()) for family in families)
+    if finding.kind in ("number", "time", "other"):
+        yield {word for word in words if _NUMBER.fullmatch(word)}
+
+
+def _swapped_words(ours: list[str], theirs: list[str]) -> set[str]:
+    """Words that stand in each other's place, where the two sentences run alike."""
+    matcher = SequenceMatcher(None, ours, theirs, autojunk=False)
+    swaps = (ours[a:b] + theirs[c:d] for tag, a, b, c, d in matcher.get_opcodes() if tag == "replace")
+    return {word for swap in swaps if len(swap) <= _MOST_WORDS for word in swap} if matcher.ratio() > 0.3 else set()
+
+
+def _words(text: str) -> list[str]:
+    return [_folded(word) for word in _WORD.findall(text)]
+
+
+def _folded(word: str) -> str:
+    return word.casefold().replace("’", "'")
+
+
+def _places(text: str, words: set[str]) -> list[Bounds]:
+    """Where `words` stand in `text`. Neighbours make one phrase."""
+    places: list[Bounds] = []
+    for match in _WORD.finditer(text):
+        if _folded(match[0]) in words:
+            joins = places and text[places[-1][1] : match.start()] in (" ", "-")
+            places.append((places.pop()[0] if joins else match.start(), match.end()))
+    return places

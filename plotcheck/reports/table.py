@@ -1,0 +1,46 @@
+"""Findings as CSV, one a row."""
+
+import csv
+import io
+import re
+
+from ficclaim_core.terminal import printable
+from plotcheck.findings import Finding
+
+FORMAT_VERSION = 1
+_PLACE = ("file", "chapter", "line", "page")
+COLUMNS = (
+    *("number", "id", "kind", "confidence", "passage", "evidence", "explanation", "suggestion"),
+    *_PLACE,
+    *(f"evidence_{name}" for name in _PLACE),
+    *("more_evidence", "format_version"),
+)
+# A cell that starts so is a formula. Where semicolons part the columns, a cell can also start after one.
+_FORMULA = re.compile(r'(^|;)(?=\s*"*[=+\-@＝＋－＠])')
+
+
+def csv_text(findings: list[Finding]) -> str:
+    table = io.StringIO()
+    writer = csv.DictWriter(table, COLUMNS)
+    writer.writeheader()
+    for number, finding in enumerate(findings, start=1):
+        row = {
+            "number": number,
+            "id": finding.id,
+            "kind": finding.kind,
+            "confidence": round(finding.confidence, 3),
+            "passage": finding.passage.quote,
+            "explanation": finding.explanation,
+            "suggestion": finding.suggestion,
+            "more_evidence": " | ".join(span.quote for span in finding.evidence[1:]),
+            "format_version": FORMAT_VERSION,
+        }
+        row |= {name: getattr(finding.passage, name) for name in _PLACE}
+        for span in finding.evidence[:1]:
+            row |= {"evidence": span.quote} | {f"evidence_{name}": getattr(span, name) for name in _PLACE}
+        writer.writerow({column: _as_text(value) for column, value in row.items()})
+    return table.getvalue()
+
+
+def _as_text(value: object) -> object:
+    return _FORMULA.sub(r"\1'", printable(value)) if isinstance(value, str) else value

@@ -1,0 +1,1 @@
+"""A Word document with a comment on each flagged sentence."""

@@ -1,0 +1,66 @@
+"""The marked copy: the author's own document where there is one, and otherwise a fresh one."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ficclaim_core.readers.docx import word_text
+from plotcheck.findings import Finding
+from plotcheck.outcome import Outcome
+from plotcheck.reports.clash import find_clash, marked_pieces
+from plotcheck.reports.word.anchors import Anchors, remove_anchors
+from plotcheck.reports.word.comments import Comments, Line, own_comments
+from plotcheck.reports.word.fresh import fresh_document
+from plotcheck.reports.word.package import Package
+from plotcheck.reports.wording import heading, reading_place
+from plotcheck.stories import Source, Story
+
+
+def copy_names(stories: Sequence[Story], output: Path) -> list[Path]:
+    """`output` itself, or, if it is a folder or has no ending, a file in it for each input."""
+    if output.suffix and not output.is_dir():
+        return [output]
+    files = [Path(str(document.file).strip("<>")) for story in stories for document in story.documents]
+    if len({file.stem.casefold() for file in files}) == len(files):
+        return [output / f"{file.stem}.docx" for file in files]
+    return [output / f"{number}-{file.stem}.docx" for number, file in enumerate(files, start=1)]
+
+
+def word_copies(outcome: Outcome, output: Path) -> Iterator[tuple[Path, bytes]]:
+    stories = [review.story for review in outcome.reviews]
+    sources = [source for story in stories for source in story.sources]
+    names = copy_names(stories, output)
+    for name, group in zip(names, [sources] if len(names) == 1 else [[one] for one in sources], strict=True):
+        yield name, _marked(group, outcome.findings)
+
+
+def _marked(sources: list[Source], findings: list[Finding]) -> bytes:
+    if len(sources) == 1 and sources[0].word_file is not None:
+        file = sources[0].document.file
+        package, text = Package(sources[0].word_file, str(file)), word_text(sources[0].word_file, str(file))
+        package.put(text.part, text.root)
+        anchors = {file: Anchors(text.nodes)}
+    else:
+        package, anchors = fresh_document([source.document for source in sources])
+    comments = Comments(package)
+    # A resolved comment stays, so that it dismisses its finding in the next draft too.
+    stale = [old for old in own_comments(package) if not old.is_resolved]
+    remove_anchors(package.xml(package.main), {old.number for old in stale})
+    for finding in findings:
+        if finding.passage.file in anchors:
+            old = next((old for old in stale if old.finding_id in finding.ids), None)
+            stale = [other for other in stale if other is not old]
+            number = comments.write(finding.id, _comment_lines(finding), old)
+            anchors[finding.passage.file].surround(finding.passage.start, finding.passage.end, number)
+    for old in stale:
+        comments.remove(old)
+    return package.to_bytes()
+
+
+def _comment_lines(finding: Finding) -> list[Line]:
+    lines: list[Line] = [[(f"{heading(finding)}. ", True), (finding.explanation, False)]]
+    for span, marks in zip(finding.evidence, find_clash(finding).evidence, strict=True):
+        where = reading_place(span, with_file=span.file != finding.passage.file)
+        lines.append([(f"Against ({where}): ", False), *marked_pieces(span.quote, marks)])
+    if finding.suggestion:
+        lines.append([(f"Suggested fix: {finding.suggestion}", False)])
+    return lines

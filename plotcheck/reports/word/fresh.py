@@ -1,0 +1,67 @@
+"""A plain Word document made from manuscripts in other formats."""
+
+import io
+import re
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from lxml import etree
+
+from ficclaim_core.document import Document
+from plotcheck.reports.paragraphs import paragraph_bounds
+from plotcheck.reports.word.anchors import Anchors, TextNode
+from plotcheck.reports.word.comments import set_text
+from plotcheck.reports.word.package import Element, Package, sibling_tag
+
+# A line's text, and the line end and indent after it, which become one space.
+_LINE = re.compile(r"([^\r\n\x0b\x0c\x85\u2028\u2029]+?)(?:\s*[\r\n\x0b\x0c\x85\u2028\u2029]\s*|\Z)")
+
+
+def fresh_document(documents: Sequence[Document]) -> tuple[Package, dict[str | None, Anchors]]:
+    """The package, and where each file's text lies in it."""
+    package = Package(_blank_document(), "the new document")
+    body = package.xml(package.main).find("{*}body")
+    page_setup = list(body)
+    anchors = {}
+    for document in documents:
+        headings = {heading.start for heading in document.headings}
+        bounds = paragraph_bounds(document)
+        if len(documents) > 1 and bounds[0][0] not in headings:
+            _add_text(_add_paragraph(body, is_heading=True), PurePath(str(document.file)).stem)
+        nodes: list[TextNode] = []
+        for start, end in bounds:
+            paragraph = _add_paragraph(body, start in headings)
+            for line in _LINE.finditer(document.text, start, end):
+                wraps = line.end() > line.end(1)
+                nodes.append((line.start(), line.end(1) + wraps, _add_text(paragraph, line[1] + " " * wraps)))
+        anchors[document.file] = Anchors(nodes)
+    body.extend(page_setup)
+    return package, anchors
+
+
+def _blank_document() -> bytes:
+    import docx
+    from docx.shared import Pt
+
+    blank, buffer = docx.Document(), io.BytesIO()
+    blank.styles["Normal"].font.name, blank.styles["Normal"].font.size = "Times New Roman", Pt(12)
+    blank.core_properties.author = blank.core_properties.comments = ""
+    blank.save(buffer)
+    return buffer.getvalue()
+
+
+def _add_paragraph(body: Element, is_heading: bool) -> Element:
+    paragraph = _add(body, "p")
+    if is_heading:
+        _add(_add(paragraph, "pPr"), "pStyle").set(sibling_tag(body, "val"), "Heading1")
+    return paragraph
+
+
+def _add_text(paragraph: Element, text: str) -> Element:
+    node = _add(_add(paragraph, "r"), "t")
+    set_text(node, text)
+    return node
+
+
+def _add(parent: Element, name: str) -> Element:
+    return etree.SubElement(parent, sibling_tag(parent, name))

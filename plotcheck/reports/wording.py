@@ -1,0 +1,30 @@
+"""Phrases that several reports share."""
+
+from pathlib import PurePath
+
+from ficclaim_core.document import Span
+from plotcheck.findings import Finding
+
+
+def percent(finding: Finding) -> int:
+    return round(100 * finding.confidence)
+
+
+def heading(finding: Finding) -> str:
+    return f"{finding.kind.capitalize()}, {percent(finding)}% confidence"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def place(span: Span) -> str:
+    """`file:line`, which an editor can open, then the chapter and the page."""
+    parts = (f"{span.file or 'text'}:{span.line}", span.chapter, span.page and f"page {span.page}")
+    return ", ".join(filter(None, parts))
+
+
+def reading_place(span: Span, with_file: bool) -> str:
+    """The same for someone who has the book open."""
+    file = PurePath(span.file).name if with_file and span.file else None
+    return ", ".join(filter(None, (file, span.chapter, f"page {span.page}" if span.page else f"line {span.line}")))

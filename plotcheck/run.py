@@ -1,0 +1,165 @@
+"""One run of the command: read everything, check each story, and write the reports."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from ficclaim_core.errors import FicClaimError
+from ficclaim_core.files import replacing_file, write_text
+from ficclaim_core.llm import LLM, llm_from_arguments
+from ficclaim_core.terminal import EXIT_ERROR, printable, progress, say
+from plotcheck import bible_files
+from plotcheck.baseline import read_baseline
+from plotcheck.bible import build_bible
+from plotcheck.canon import read_canon
+from plotcheck.destinations import choose_format, refuse_output_as_chapter, refuse_unsafe_outputs, same_file
+from plotcheck.dismissals import read_dismissals
+from plotcheck.engine import Engine
+from plotcheck.engine_choice import choose_engine
+from plotcheck.findings import Finding
+from plotcheck.inputs import STDIN, Inputs, read_inputs
+from plotcheck.outcome import Outcome
+from plotcheck.reports.html import html_page
+from plotcheck.reports.jsonl import json_lines
+from plotcheck.reports.summary import left_out_lines, summary
+from plotcheck.reports.table import csv_text
+from plotcheck.reports.text import findings_text, print_findings
+from plotcheck.reports.word.copies import copy_names, word_copies
+from plotcheck.review import Criteria, review
+from plotcheck.stories import Story, as_series
+
+EXIT_CLEAN, EXIT_FINDINGS, EXIT_UNCHECKED = 0, 1, 3
+
+
+def run(options: Namespace) -> int:
+    """Whatever can be refused is refused before the engine is loaded, since a check may take minutes."""
+    output = None if options.output == STDIN else options.output
+    form = choose_format(options.format, output)
+    llm = llm_from_arguments(options)
+    _refuse_conflicts(options, form, llm)
+    criteria = Criteria(
+        options.min_confidence,
+        [read_canon(path) for path in dict.fromkeys(options.canon)],
+        {name for path in options.ignore for name in read_dismissals(path)},
+        [old for path in options.baseline for old in read_baseline(path)] if options.baseline else None,
+    )
+    helpers = [*options.canon, *options.ignore, *options.baseline]
+    inputs = read_inputs(options.files, helpers)
+    for reason in inputs.unread.values():
+        say(f"plotcheck: {reason}")
+    if not inputs.stories:
+        return EXIT_ERROR
+    stories = [as_series(inputs.stories)] if options.series else inputs.stories
+    _refuse_bad_outputs(options, form, output, stories, inputs, helpers)
+
+    if form == "extracted":
+        _write_extracted(stories, output)
+    elif llm is not None and options.dry_run:
+        _print_plan(stories, llm, criteria)
+    else:
+        engine = choose_engine(options.model, llm)
+        outcome = Outcome(criteria, unread=inputs.unread)
+        for story in progress(stories, "Stories checked") if len(stories) > 1 else stories:
+            shown = len(outcome.findings)
+            outcome.reviews.append(review(story, engine, criteria))
+            if output is None:
+                _print_at_once(form, outcome.reviews[-1].report.findings, shown + 1)
+        _write_report(outcome, form, output)
+        if options.bible:
+            _write_bible(outcome, engine, options.bible)
+        if not inputs.unread:
+            return EXIT_UNCHECKED if outcome.skipped else EXIT_FINDINGS if outcome.findings else EXIT_CLEAN
+    return EXIT_ERROR if inputs.unread else EXIT_CLEAN
+
+
+def _refuse_conflicts(options: Namespace, form: str, llm: LLM | None) -> None:
+    if options.dry_run and llm is None:
+        raise FicClaimError("--dry-run counts what would be sent to an LLM. Add --llm MODEL.")
+    if options.model is not None and llm is not None:
+        raise FicClaimError("--model and --llm each choose an engine. Give only one of them.")
+    if options.bible and options.bible.suffix.lower() not in bible_files.SUFFIXES:
+        raise FicClaimError(f"{options.bible}: a bible is Markdown or JSON. End its name in .md or .json.")
+    if options.bible and form == "extracted":
+        raise FicClaimError("--format extracted checks nothing, so it has no bible to write. Give only one of them.")
+    for canon in options.canon:
+        if any(same_file(canon, path) for path in options.files):
+            raise FicClaimError(f"{canon}: given both as a manuscript and as --canon. Give it only once.")
+
+
+def _refuse_bad_outputs(
+    options: Namespace, form: str, output: Path | None, stories: list[Story], inputs: Inputs, helpers: list[Path]
+) -> None:
+    if options.bible and len(stories) > 1:
+        raise FicClaimError("A bible describes one world. Add --series, or give one story.")
+    reports = [] if output is None else copy_names(stories, output) if form == "docx" else [output]
+    refuse_unsafe_outputs([*reports, *filter(None, [options.bible])], [*inputs.paths, *helpers])
+    for report in reports if form != "html" else ():
+        refuse_output_as_chapter(report, options.files)
+
+
+def _write_extracted(stories: list[Story], output: Path | None) -> None:
+    documents = [document for story in stories for document in story.documents]
+    named = (f"==> {printable(str(document.file))} <==\n{document.text}\n" for document in documents)
+    _write(documents[0].text if len(documents) == 1 else "".join(named), output)
+    for story in stories:
+        for line in left_out_lines(story):
+            say(line)
+
+
+def _print_plan(stories: list[Story], llm: LLM, criteria: Criteria) -> None:
+    from plotcheck.llm import LLMEngine, Plan
+
+    engine = LLMEngine(llm)
+    print(sum((engine.plan(criteria.with_canon(story)) for story in stories), Plan()))
+
+
+def _print_at_once(form: str, findings: list[Finding], first_number: int) -> None:
+    if form == "text":
+        print_findings(findings, first_number)
+    elif form == "jsonl":
+        print(json_lines(findings), end="", flush=True)
+
+
+def _write_report(outcome: Outcome, form: str, output: Path | None) -> None:
+    lines = summary(outcome)
+    closing = "".join(f"{printable(line)}\n" for line in lines)
+    if form == "text" and output is None:
+        print(closing, end="")
+        if outcome.skipped and not sys.stdout.isatty():
+            say("plotcheck: part of the text was not checked. The end of the report says which.")
+        return
+    if form == "text":
+        _write(findings_text(outcome.findings) + closing, output)
+    elif form == "html":
+        _write(html_page(outcome), output)
+    elif form == "csv":
+        # Without a byte order mark, Excel garbles curly quotes.
+        _write(("\ufeff" if output else "") + csv_text(outcome.findings), output)
+    elif form == "jsonl" and output:
+        _write(json_lines(outcome.findings), output)
+    elif form == "docx" and output:
+        for path, data in word_copies(outcome, output):
+            with replacing_file(path) as draft:
+                draft.write_bytes(data)
+    for line in [*lines, *([f"Wrote {output}."] if output else [])]:
+        say(line)
+
+
+def _write_bible(outcome: Outcome, engine: Engine, path: Path) -> None:
+    [checked] = outcome.reviews
+    facts = engine.facts(checked.story.sentences)
+    bible = build_bible(checked.story, facts, [*checked.report.findings, *checked.known])
+    write_text(path, bible_files.bible_text(bible, path))
+    say(f"Wrote the story bible to {path}.")
+
+
+def _write(text: str, output: Path | None) -> None:
+    """Line ends stay as they are, since offsets count them. Only a screen is spared the text's control codes."""
+    if output is None and sys.stdout.isatty():
+        print("\n".join(map(printable, text.splitlines())))
+    elif output is None:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(text.encode(errors="replace"))
+    else:
+        with replacing_file(output) as draft:
+            draft.write_bytes(text.encode(errors="replace"))
