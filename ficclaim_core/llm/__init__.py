@@ -2,7 +2,7 @@
 
 from ficclaim_core.llm.base import LLM
 from ficclaim_core.llm.messages import Conversation, Message, Problem, Reply
-from ficclaim_core.llm.options import add_llm_arguments, llm_from_arguments, open_llm
+from ficclaim_core.llm.options import add_llm_arguments, llm_from_arguments, llm_from_model, open_llm
 
 __all__ = [
     "LLM",
@@ -12,5 +12,6 @@ __all__ = [
     "Reply",
     "add_llm_arguments",
     "llm_from_arguments",
+    "llm_from_model",
     "open_llm",
 ]

@@ -1,5 +1,6 @@
 """An LLM on this machine, as a Transformers pipeline."""
 
+import copy
 import threading
 from collections.abc import Generator, Sequence
 from functools import cached_property
@@ -16,8 +17,8 @@ TOKENS_PER_BATCH = 16_384
 
 
 class LocalLLM(LLM):
-    def __init__(self, model: str, context_tokens: int, batch_size: int) -> None:
-        super().__init__(model, model_fingerprint(model), context_tokens)
+    def __init__(self, model: str, context_tokens: int, batch_size: int, identity: object = None) -> None:
+        super().__init__(model, identity or model_fingerprint(model), context_tokens)
         self._batch_size = batch_size
         self._lock = threading.Lock()
 
@@ -48,9 +49,7 @@ class LocalLLM(LLM):
     def _tokenizer(self) -> Any:
         from transformers import AutoTokenizer
 
-        tokenizer = load_pretrained(AutoTokenizer.from_pretrained, self.model, config=self._config, padding_side="left")
-        tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
-        return tokenizer
+        return _for_batches(load_pretrained(AutoTokenizer.from_pretrained, self.model, config=self._config))
 
     @cached_property
     def _pipeline(self) -> Any:
@@ -108,6 +107,28 @@ class LocalLLM(LLM):
             text = self._tokenizer.decode(written[:end], skip_special_tokens=True)
             replies.append(finished_reply(text, cut_off=end is None))
         return replies
+
+
+class LoadedLLM(LocalLLM):
+    """A model that the caller has loaded, left on its own device."""
+
+    def __init__(self, model: Any, tokenizer: Any, context_tokens: int, batch_size: int) -> None:
+        from transformers import pipeline
+
+        # Its name is not enough for the cache: it may have none, or have been trained since it was loaded.
+        glimpse = [weights.detach().flatten()[:16].tolist() for weights in model.parameters() if not weights.is_meta]
+        name = model.name_or_path or type(model).__name__
+        super().__init__(name, context_tokens, batch_size, identity=(name, glimpse))
+        self._config = model.config
+        self._tokenizer = _for_batches(copy.deepcopy(tokenizer))
+        placement = {} if getattr(model, "hf_device_map", None) else {"device": model.device}
+        self._pipeline = pipeline("text-generation", model=model.eval(), tokenizer=self._tokenizer, **placement)
+
+
+def _for_batches(tokenizer: Any) -> Any:
+    tokenizer.padding_side = "left"
+    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+    return tokenizer
 
 
 class _SeededSampling:

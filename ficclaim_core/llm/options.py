@@ -2,10 +2,11 @@
 
 import argparse
 import math
+from typing import Any
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm.base import LLM
-from ficclaim_core.llm.local import LocalLLM
+from ficclaim_core.llm.local import LoadedLLM, LocalLLM
 from ficclaim_core.llm.remote import KEY_VARIABLE, RemoteLLM
 
 DEFAULT_CONTEXT_TOKENS = 16_000
@@ -34,6 +35,11 @@ def open_llm(
     if base_url is None:
         return LocalLLM(model, context_tokens, concurrency or LOCAL_BATCH_SIZE)
     return RemoteLLM(model, base_url, context_tokens, concurrency or REQUESTS_AT_ONCE, timeout)
+
+
+def llm_from_model(model: Any, tokenizer: Any, *, context_tokens: int = DEFAULT_CONTEXT_TOKENS) -> LLM:
+    """A causal language model that is already in memory, as `transformers.pipeline()` hands one to a pipeline."""
+    return LoadedLLM(model, tokenizer, context_tokens, LOCAL_BATCH_SIZE)
 
 
 def add_llm_arguments(parser: argparse.ArgumentParser, default_model: str | None = None) -> argparse._ArgumentGroup:

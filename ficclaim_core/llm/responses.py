@@ -8,6 +8,8 @@ from ficclaim_core.llm.messages import Message, Problem, Reply, Request, finishe
 
 # Below this, a server's count says too little to show that text was dropped.
 FEWEST_WORDS_TO_JUDGE = 200
+USUAL_WINDOWS = (2048, 4096, 8192, 16_384, 32_768)
+MOST_CHARACTERS_PER_TOKEN = 4.5
 _OVERFLOW = re.compile(
     r"context[ _](?:length|size|window)|maximum context|too many tokens|(?:prompt|input) is too long|"
     r"maximum model length|max_new_tokens|exceeds the maximum number of tokens",
@@ -96,4 +98,6 @@ def _dropped_text(request: Request, tokens_read: int) -> bool:
     if not tokens_read or words < FEWEST_WORDS_TO_JUDGE:
         return False
     # No tokenizer gets by on less than a token a word. A count that just fills a usual window betrays a smaller loss.
-    return tokens_read < words or any(window - 1 <= tokens_read <= window for window in (2048, 4096, 8192, 16384))
+    fills_window = tokens_read in USUAL_WINDOWS or tokens_read + 1 in USUAL_WINDOWS
+    characters = sum(len(message["content"]) for message in request.messages)
+    return tokens_read < words or (fills_window and characters > tokens_read * MOST_CHARACTERS_PER_TOKEN)

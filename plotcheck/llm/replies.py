@@ -17,6 +17,7 @@ MOST_EVIDENCE = 3
 LONGEST_NAME = 80
 LONGEST_VALUE = 240
 LONGEST_PROSE = 700
+_WHY_IN_THE_EXAMPLE = "what clashes"
 
 
 class Quote(NamedTuple):
@@ -85,7 +86,7 @@ def parse_groups(text: str) -> list[list[int]]:
 
 def parse_clashes(text: str) -> list[tuple[str, list[int]]]:
     reply = _object(text, "contradictions")
-    return _every(reply, "contradictions", lambda row: (_prose(row.get("why")), _numbers(row["notes"])))
+    return _every(reply, "contradictions", lambda row: (_why(row), _numbers(row["notes"])))
 
 
 def parse_verdict(text: str) -> Verdict:
@@ -143,13 +144,21 @@ def _rows(reply: dict[str, Any], key: str, parse: Callable[[Any], T]) -> tuple[l
 def _every(reply: dict[str, Any], key: str, parse: Callable[[Any], T]) -> list[T]:
     parsed, malformed = _rows(reply, key, parse)
     if malformed:
-        raise ValueError(f'each item of "{key}" must have the form of the example')
+        raise ValueError(f'each item of "{key}" must have the form of the example, with content of its own')
     return parsed
 
 
 def _suspicion(row: dict[str, Any]) -> Suspicion:
     evidence = row["evidence"] if isinstance(row["evidence"], list) else [row["evidence"]]
-    return Suspicion(_prose(row.get("why")), [_quote(each) for each in [row["passage"], *evidence[:MOST_EVIDENCE]]])
+    return Suspicion(_why(row), [_quote(each) for each in [row["passage"], *evidence[:MOST_EVIDENCE]]])
+
+
+def _why(row: dict[str, Any]) -> str:
+    """A small model may copy the example. That must count as no reading at all, and not as a clean story."""
+    why = _prose(row.get("why"))
+    if why == _WHY_IN_THE_EXAMPLE:
+        raise ValueError("this is the example")
+    return why
 
 
 def _quote(value: Any) -> Quote:

@@ -1,7 +1,7 @@
 import pytest
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.llm import Problem, open_llm
+from ficclaim_core.llm import Problem, llm_from_model, open_llm
 from tests.support.llm_server import LLMServer
 
 WORDS = "<end> <unknown> user assistant the cat dog sat ran on a mat far away and slept".split()
@@ -52,6 +52,16 @@ def test_seeds_vary_the_samples_and_a_reply_that_never_ends_is_cut_off(fresh):
     replies = [fresh().chat(PROMPTS, max_tokens=8, temperature=5.0, seed=seed) for seed in range(3)]
     assert replies[0] != replies[1]
     assert {None, Problem.CUT_OFF} <= {reply.problem for batch in replies for reply in batch}
+
+
+def test_a_model_in_memory_answers_alike_and_changed_weights_miss_the_cache(fresh, tiny):
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    model, tokenizer = AutoModelForCausalLM.from_pretrained(tiny), AutoTokenizer.from_pretrained(tiny)
+    expected = fresh().chat(PROMPTS, max_tokens=6)
+    assert llm_from_model(model, tokenizer).chat(PROMPTS, max_tokens=6) == expected
+    model.lm_head.weight.data.neg_()
+    assert llm_from_model(model, tokenizer).chat(PROMPTS, max_tokens=6) != expected
 
 
 def test_the_environment_cannot_send_text_to_a_server(fresh, monkeypatch):

@@ -220,6 +220,11 @@ def test_a_story_that_could_not_be_read_is_all_reported_as_unchecked(server, fai
     assert [each.span for each in check(server, SHORT).skipped] == [each.span for each in sentences_of(SHORT)]
 
 
+def test_a_model_that_copies_the_example_has_checked_nothing(server):
+    server.script = lambda request: request.messages[0]["content"].split("JSON alone:")[1].split("Copy each")[0]
+    assert len(check(server, SHORT).skipped) == len(sentences_of(SHORT))
+
+
 @pytest.mark.parametrize("stage", ["chunk", "cast", "compare", "examine"])
 def test_a_failure_at_any_stage_is_reported(server, stage):
     server.script = Editor(**{stage: "Not JSON."})
