@@ -1,5 +1,6 @@
 """What a format's reader hands on: the text, its blocks, and what the format itself says about them."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -57,15 +58,15 @@ class DraftWriter:
         self._blocks: list[Block] = []
         self._omitted: Counter[str] = Counter()
 
-    @property
-    def last_character(self) -> str:
-        """The end of the open paragraph, or "" at its start."""
-        return self._open[-1][-1] if self._open else ""
-
     def add(self, text: str) -> None:
         if text:
             self._open.append(text)
             self.length += len(text)
+
+    def add_flowing(self, text: str) -> None:
+        """Adds text from markup in which any run of white space is one space."""
+        text = re.sub(r"[ \t\r\n\f]+", " ", text)
+        self.add(text if self._open and self._open[-1][-1] not in " \n" else text.lstrip(" "))
 
     def omit(self, reason: str, text: str) -> None:
         self._omitted[reason] += count_words(text)
