@@ -1,5 +1,7 @@
 """From the names that the user gave to stories. One bad file does not stop the others."""
 
+import re
+import string
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -47,9 +49,14 @@ def read_inputs(paths: Sequence[Path], not_chapters: Sequence[Path] = ()) -> Inp
                 inputs.unread[str(file)] = str(error)
         if sources:
             name = STDIN_NAME if path == STDIN else str(path)
-            title = path.resolve().name if path.is_dir() else Path(name).stem
+            title = _title(path.resolve().name if path.is_dir() else Path(name).stem)
             inputs.stories.append(Story(name, title, tuple(sources), tuple(passed_over)))
     return inputs
+
+
+def _title(name: str) -> str:
+    """`the-long-road` as `The Long Road`. A name with capitals is already as its author wants it."""
+    return string.capwords(re.sub("[-_]", " ", name)) if name.islower() else name
 
 
 def _read_source(path: Path) -> Source:

@@ -32,8 +32,7 @@ _FAMILIES = {
     ),
     "kinship name other": (
         "mother father son daughter brother sister wife husband aunt uncle niece nephew cousin grandmother "
-        "grandfather grandson granddaughter widow widower",
-        "elder eldest older oldest younger youngest only",
+        "grandfather grandson granddaughter widow widower child orphan elder eldest older oldest younger youngest only",
     ),
 }
 _NUMBER = re.compile(

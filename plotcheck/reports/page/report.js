@@ -74,7 +74,7 @@ function draw() {
     element.classList.toggle("current", passageOf.includes(current) || evidenceOf.includes(current));
   }
   const count = findings.filter((finding) => dismissed.has(finding.id)).length;
-  byId("count").textContent = `${visible.size} of ${findings.length} shown` + (count ? `, ${count} dismissed` : "");
+  byId("count").textContent = `Findings shown: ${visible.size} of ${findings.length}` + (count ? `, ${count} dismissed` : "");
   byId("export").disabled = !count;
   byId("nothing").hidden = visible.size > 0;
   byId("confidence-shown").textContent = `${byId("confidence").value}%`;
