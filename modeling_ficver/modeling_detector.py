@@ -1,5 +1,6 @@
 """The contract that FicVer and every baseline meet: a batch of stories in, one probability a sentence out."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +17,9 @@ from .configuration_ficver import DetectorConfig
 EXCLUDED = -1e4
 PADDING_WORD, UNKNOWN_WORD = 0, 1
 RESERVED_WORDS = 2
-SENTENCES_PER_PASS = 32
+# Sentences whose lengths are within this ratio go through the encoder together.
+LENGTH_RATIO = 1.6
+SHORT_SENTENCE = 8
 
 
 @dataclass
@@ -92,7 +95,8 @@ class SentenceEncoder(nn.Module):
 
     def __init__(self, config: DetectorConfig) -> None:
         super().__init__()
-        self.transformer = AutoModel.from_config(config.encoder_config)
+        # On sentences this short, fused attention gains nothing, and on a CPU in bfloat16 it is far slower.
+        self.transformer = AutoModel.from_config(config.encoder_config, attn_implementation="eager")
         self.compute_dtype: torch.dtype | None = None
 
     def train(self, mode: bool = True) -> "SentenceEncoder":
@@ -103,9 +107,9 @@ class SentenceEncoder(nn.Module):
         vectors = []
         lowered = self.compute_dtype not in (None, torch.float32)
         # The processor sorts sentences by length, so that little padding is left once each pass is trimmed.
-        for ids, mask in zip(
-            input_ids.split(SENTENCES_PER_PASS), attention_mask.split(SENTENCES_PER_PASS), strict=True
-        ):
+        bands = attention_mask.sum(-1).clamp(min=SHORT_SENTENCE).log() // math.log(LENGTH_RATIO)
+        counts = bands.unique_consecutive(return_counts=True)[1].tolist()
+        for ids, mask in zip(input_ids.split(counts), attention_mask.split(counts), strict=True):
             longest = int(mask.sum(-1).max())
             ids, mask = ids[:, :longest], mask[:, :longest]
             with torch.autocast(ids.device.type, self.compute_dtype if lowered else None, enabled=lowered):

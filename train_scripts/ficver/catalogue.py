@@ -1,6 +1,7 @@
 """Every model that can be trained, by name, and the description of one run. Light to import."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from train_scripts.settings import TrainingSettings
@@ -37,6 +38,13 @@ class Experiment:
     max_train_stories: int | None = None
     max_eval_stories: int | None = None
     init_from: str | None = None
+
+    def record(self) -> dict[str, Any]:
+        """For `results.json`, which may be published, and so names no folder of this machine."""
+        record = asdict(self) | {"init_from": self.init_from and "a saved model"}
+        record["recipe"]["word2vec"] = self.recipe.word2vec and Path(self.recipe.word2vec).name
+        del record["dataset"]
+        return record
 
 
 # With a trained encoder, a batch is counted in stories with all their versions, which share most of their sentences.

@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 import torch
 
-from ficclaim_core.errors import FicClaimError, first_line
+from ficclaim_core.errors import FicClaimError
+from ficclaim_dataset.folder import open_split
+from ficclaim_dataset.recipe import SPLITS
 from modeling_ficver import FicVerProcessor
 from modeling_ficver.windows import Window
 
-SPLITS = ("train", "validation", "test")
 _BUILD_IT = "Give the folder that `ficclaim build` wrote, or a Hub dataset of that form."
 
 
@@ -42,21 +43,15 @@ def load_splits(
     """The three splits. A limit keeps the first stories of a split, each with all its versions."""
     import datasets
 
-    path = Path(dataset)
-    if not path.is_dir() and (path.exists() or path.parent.exists()):
+    if not Path(dataset).exists() and Path(dataset).parent.exists():
         raise FicClaimError(f"{dataset}: no such folder. {_BUILD_IT}")
     datasets.disable_progress_bars()
-    try:
-        loaded = datasets.load_dataset(dataset, config)
-    except (OSError, ValueError, datasets.exceptions.DatasetsError) as error:
-        raise FicClaimError(f"{dataset}: cannot load {config} ({first_line(error)}). {_BUILD_IT}") from None
     splits = {}
     for name in SPLITS:
-        if name not in loaded or not len(loaded[name]):
-            raise FicClaimError(f"{dataset}: {config} has no {name} split. Build it from more stories.")
-        if missing := {"id", "story_id", "sentences", "labels"} - set(loaded[name].column_names):
+        rows = open_split(dataset, config, name)
+        if missing := {"id", "story_id", "sentences", "labels"} - set(rows.column_names):
             raise FicClaimError(f"{dataset}: {config} lacks the columns {', '.join(sorted(missing))}. {_BUILD_IT}")
-        splits[name] = _examples(loaded[name], max_train_stories if name == "train" else max_eval_stories)
+        splits[name] = _examples(rows, max_train_stories if name == "train" else max_eval_stories)
     trained_on = {example.story_id for example in splits["train"]}
     if any(example.story_id in trained_on for example in splits["validation"] + splits["test"]):
         raise FicClaimError(f"{dataset}: a training story of {config} is also in another split. Split by story.")

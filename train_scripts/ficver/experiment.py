@@ -29,7 +29,7 @@ from train_scripts.ficver import data, metrics
 from train_scripts.ficver.building import new_model, save_model, trainable
 from train_scripts.ficver.catalogue import Experiment, Recipe
 from train_scripts.ficver.data import Example
-from train_scripts.ficver.results import FORMAT_VERSION, RESULTS, dataset_record, refuse_foreign_folder
+from train_scripts.ficver.results import FORMAT_VERSION, RESULTS, dataset_record, read_results, refuse_foreign_folder
 
 EVALUATION_BATCH = 20
 
@@ -69,6 +69,7 @@ def run_experiment(
     results = {
         "format_version": FORMAT_VERSION,
         **metrics.all_figures(test, scores, threshold),
+        "f1_interval": metrics.f1_interval(test, scores, threshold),
         "threshold": threshold,
         "validation": validation and metrics.all_figures(splits["validation"], validation, threshold),
         "baseline": {"name": "regex", **metrics.all_figures(test, _regex_scores(test), 0.5)},
@@ -76,7 +77,8 @@ def run_experiment(
         "graph": mean_statistics(graphs) if graphs else None,
         "dataset": dataset_record(experiment.dataset, experiment.config) | {"splits": described},
         "model": _model_record(model),
-        "experiment": asdict(experiment),
+        "experiment": experiment.record(),
+        "started_from": _earlier_training(experiment.init_from),
         "history": history and {"best_epoch": history.best_epoch, "losses": history.losses, "f1": history.scores},
         "llm": {"model": llm.model, "unanswered": unanswered} if judge and llm else None,
         "cpu_seconds": round(time.process_time() - started),
@@ -160,6 +162,14 @@ def _regex_scores(examples: Sequence[Example]) -> list[Scores]:
     collate = FicVerProcessor(model.config).collate
     whole = (split_windows(example.sentences, max(2, len(example.sentences))) for example in examples)
     return [score_batch(model, collate(windows))[0] for windows in whole]
+
+
+def _earlier_training(init_from: str | None) -> dict[str, Any] | None:
+    """What the first weights had learned from, since that data's terms still bind them."""
+    if init_from is None:
+        return None
+    earlier = read_results(Path(init_from)) or {}
+    return {key: earlier.get(key) for key in ("dataset", "experiment", "started_from")}
 
 
 def _model_record(model: Detector) -> dict[str, Any]:

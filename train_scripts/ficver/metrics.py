@@ -1,5 +1,6 @@
 """Figures for a split. Every sentence counts once, and no model is told how many errors a story has."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
@@ -11,6 +12,7 @@ from modeling_ficver.windows import Scores
 from train_scripts.ficver.data import Example
 
 LENGTH_BORDERS = (0, 40, 60, 80, 120, 200, 10**9)
+RESAMPLES = 1000
 
 
 def best_threshold(examples: Sequence[Example], scores: Sequence[Scores]) -> float:
@@ -55,6 +57,17 @@ def all_figures(examples: Sequence[Example], scores: Sequence[Scores], threshold
     if pointed:
         figures["evidence_accuracy"] = float(np.mean(pointed))
     return figures
+
+
+def f1_interval(examples: Sequence[Example], scores: Sequence[Scores], threshold: float) -> list[float]:
+    """A 95% interval from resampling the stories, since a story's versions are not independent."""
+    counts: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(2))
+    for example, scored in zip(examples, scores, strict=True):
+        flags = scored.probabilities > threshold
+        counts[example.story_id] += (2 * (flags & example.labels).sum(), flags.sum() + example.labels.sum())
+    stories = np.array(list(counts.values()))
+    totals = stories[np.random.default_rng(0).integers(len(stories), size=(RESAMPLES, len(stories)))].sum(axis=1)
+    return np.quantile(totals[:, 0] / totals[:, 1].clip(min=1), (0.025, 0.975)).tolist()
 
 
 def f1_by_length(examples: Sequence[Example], scores: Sequence[Scores], threshold: float) -> list[dict[str, float]]:

@@ -9,6 +9,9 @@ from ficclaim_core.errors import FicClaimError
 RESULTS = "results.json"
 FORMAT_VERSION = 1
 
+Cells = dict[tuple[str, str], list[dict[str, Any]]]
+"""For each config and model, the results of its seeds."""
+
 
 def read_results(folder: Path) -> dict[str, Any] | None:
     """The results of the finished run in `folder`, if there is one."""

@@ -1,0 +1,71 @@
+import json
+
+import pytest
+from scipy import stats
+
+from tests.support.ficver import write_stories
+from train_scripts import ficver_table
+from train_scripts.ficver.catalogue import MODELS
+from train_scripts.ficver.presets import PRESETS
+from train_scripts.ficver.significance import half_interval, welch
+
+
+def test_the_paper_preset_is_the_papers_set_up():
+    preset = PRESETS["paper"]
+    assert (preset.seeds, preset.build["negator"], max(preset.error_counts)) == (5, "llm", 20)
+    recipe = preset.recipe("paper-gatv2", 0)
+    chosen = [recipe.options[name] for name in ("extractor", "node_features", "edge_features", "readout", "activation")]
+    assert chosen == ["corenlp", "one_hot", "word2vec", "pooled", "softmax"]
+    assert (recipe.threshold, recipe.settings.epochs, recipe.settings.batch_size) == (0.3, 200, 256)
+    assert [preset.recipe(name, 0).settings.epochs for name in ("declare", "get", "lstm")] == [20, 20, 200]
+
+
+def test_the_full_preset_has_every_model_on_every_config():
+    preset = PRESETS["full"]
+    planned = {(run.experiment.config, run.name) for run in preset.runs("")}
+    assert planned >= {(config, name) for config in preset.configs for name in MODELS}
+
+
+def test_intervals_and_welchs_test():
+    first, second = [0.50, 0.55, 0.60], [0.40, 0.41, 0.45, 0.39]
+    assert half_interval(first) == pytest.approx(4.303 * 0.05 / 3**0.5, rel=1e-3)
+    assert welch(first, second) == pytest.approx(stats.ttest_ind(first, second, equal_var=False).pvalue)
+    assert half_interval([0.5]) is welch([0.5], second) is welch([0.5, 0.5], [0.4, 0.4]) is None
+
+
+def test_the_table_goes_on_where_it_stopped(tmp_path, capsys):
+    stories, out = write_stories(tmp_path / "stories.jsonl", 5), tmp_path / "out"
+    command = ["--preset", "small", "--stories", str(stories), "--output_dir", str(out), "--configs", "five_errors"]
+    command += ["--no_sweeps", "--models", "noise", "regex"]
+    assert ficver_table.main([*command, "--seeds", "1"]) == 0
+    capsys.readouterr()
+    assert ficver_table.main(command) == 0
+    assert [line for line in capsys.readouterr().err.splitlines() if line.startswith(("Run", "Building five"))] == [
+        "Run 3 of 3: five_errors/noise/seed-1"
+    ]
+    noise, regex = json.loads((out / "table.json").read_text("utf-8"))["f1"]
+    assert (noise["seeds"], noise["paper's best"], regex["seeds"]) == (2, "0.041", 1)
+    assert "±" in (out / "table.md").read_text("utf-8")
+    assert ficver_table.main([*command, "--max_eval_stories", "1"]) == 2
+    assert "other data or settings" in capsys.readouterr().err
+
+
+def test_the_paper_preset_needs_an_llm_but_can_be_listed_without_one(tmp_path, capsys):
+    command = ["--preset", "paper", "--output_dir", str(tmp_path)]
+    assert ficver_table.main([*command, "--dry_run"]) == 0
+    assert "runs/one_error/get/seed-4 to do" in capsys.readouterr().out
+    assert ficver_table.main(command) == 2
+    assert "--llm MODEL" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_the_small_preset_writes_the_table_the_tests_and_the_plots(tmp_path):
+    stories = write_stories(tmp_path / "stories.jsonl", 5)
+    assert (
+        ficver_table.main(["--preset", "small", "--stories", str(stories), "--output_dir", str(tmp_path / "out")]) == 0
+    )
+    table = json.loads((tmp_path / "out" / "table.json").read_text("utf-8"))
+    assert {row["model"] for row in table["f1"]} == set(PRESETS["small"].models)
+    assert all(0 <= test["p"] <= 1 for test in table["welch"])
+    assert table["welch"]
+    assert {"f1-by-errors.png", "f1-by-batch-size.png"} <= {path.name for path in (tmp_path / "out").iterdir()}

@@ -1,0 +1,166 @@
+"""Runs what is not yet done of a table, and reports every run that its folder holds."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import combinations
+from pathlib import Path
+from statistics import fmean
+from typing import TYPE_CHECKING, Any
+
+from ficclaim_core.errors import FicClaimError
+from ficclaim_core.files import write_json, write_text
+from ficclaim_core.llm import LLM
+from ficclaim_core.terminal import say
+from ficclaim_dataset.recipe import DEFAULT_CONFIGS
+from train_scripts.ficver.catalogue import MODELS
+from train_scripts.ficver.plots import draw_plots
+from train_scripts.ficver.presets import BATCH_SUFFIX, PAPER_CONFIGS, PAPER_F1, Run
+from train_scripts.ficver.results import FORMAT_VERSION, RESULTS, Cells, dataset_record, read_results
+from train_scripts.ficver.significance import half_interval, welch
+
+if TYPE_CHECKING:
+    from accelerate import Accelerator
+
+Rows = list[dict[str, Any]]
+
+_AVERAGED = {
+    f"{average} {heading}".strip(): f"{average}_{name}".strip("_")
+    for average in ("", "macro", "micro")
+    for heading, name in (("P", "precision"), ("R", "recall"), ("F1", "f1"))
+}
+_WHERE_KNOWN = {
+    "errors vs harmless edits, ROC-AUC": "edit_roc_auc",
+    "evidence accuracy": "evidence_accuracy",
+    "clean stories flagged": "clean_stories_flagged",
+}
+
+
+def is_done(run: Run, output_dir: Path, llm: LLM | None = None) -> bool:
+    """Whether the run's results are there. Results of other data or settings are never mixed in, or replaced."""
+    results = read_results(run.folder(output_dir))
+    if results is None:
+        return False
+    experiment = run.experiment
+    fingerprint = dataset_record(experiment.dataset, experiment.config)["fingerprint"]
+    asked = results["llm"]
+    other_llm = asked and llm and asked["model"] != llm.model
+    if results["experiment"] != experiment.record() or results["dataset"]["fingerprint"] != fingerprint or other_llm:
+        raise FicClaimError(
+            f"{run.folder(output_dir)}: holds a run with other data or settings. Delete it, or change --output_dir."
+        )
+    return not (asked and asked["unanswered"])
+
+
+def run_all(accelerator: "Accelerator", runs: Sequence[Run], output_dir: Path, llm: LLM | None = None) -> None:
+    from train_scripts.ficver.experiment import run_experiment
+
+    waiting = [run for run in runs if not is_done(run, output_dir, llm)]
+    for number, run in enumerate(waiting, start=len(runs) - len(waiting) + 1):
+        if accelerator.is_main_process:
+            say(f"Run {number} of {len(runs)}: {run.folder(Path()).relative_to('runs').as_posix()}")
+        run_experiment(accelerator, run.experiment, run.folder(output_dir), llm)
+
+
+def gather(output_dir: Path) -> Cells:
+    cells = defaultdict(list)
+    for path in sorted(output_dir.glob(f"runs/*/*/seed-*/{RESULTS}")):
+        cells[path.parents[2].name, path.parents[1].name].append(read_results(path.parent) or {})
+    if not cells:
+        raise FicClaimError(f"{output_dir}: holds no finished run. Run the table command without --report_only.")
+    order = {name: place for place, name in enumerate((*DEFAULT_CONFIGS, *MODELS))}
+    return dict(sorted(cells.items(), key=lambda cell: [(order.get(name, len(order)), name) for name in cell[0]]))
+
+
+def f1_rows(cells: Cells) -> Rows:
+    """The main table. Welch's test compares each model with the config's best one that has several seeds."""
+    f1 = {key: [run["f1"] for run in runs] for key, runs in _without_sweeps(cells).items()}
+    rows = []
+    for (config, name), values in f1.items():
+        runs, spread = cells[config, name], half_interval(values)
+        rivals = [key for key in f1 if key[0] == config and len(f1[key]) > 1]
+        leader = max(rivals, key=lambda key: fmean(f1[key]), default=(config, name))
+        p_value = None if leader[1] == name else welch(values, f1[leader])
+        low, high = (fmean(run["f1_interval"][side] for run in runs) for side in (0, 1))
+        paper = dict(zip(PAPER_CONFIGS, PAPER_F1.get(name, ()), strict=False)).get(config)
+        rows.append(
+            {
+                "config": config,
+                "model": name,
+                "best F1": f"{max(values):.3f}",
+                "mean F1, 95% over seeds": f"{fmean(values):.3f}" + ("" if spread is None else f" ± {spread:.3f}"),
+                "95% over stories": f"{low:.2f} to {high:.2f}",
+                "Welch's p": None if p_value is None else f"{p_value:.2g} against {leader[1]}",
+                "paper's best": None if paper is None else f"{paper:.3f}",
+                "seeds": len(runs),
+                "training": _training(runs[0]),
+                "test stories": runs[0]["dataset"]["splits"]["test"]["stories"],
+            }
+        )
+    return rows
+
+
+def figure_rows(cells: Cells, columns: dict[str, str]) -> Rows:
+    """The mean of each figure, for the cells that have any of them."""
+    rows = []
+    for (config, name), runs in _without_sweeps(cells).items():
+        known = {heading: [run[key] for run in runs if run.get(key) is not None] for heading, key in columns.items()}
+        if figures := {heading: _mean_text(values) for heading, values in known.items() if values}:
+            rows.append({"config": config, "model": name} | figures)
+    return rows
+
+
+def tables(cells: Cells) -> dict[str, Rows]:
+    return {"f1": f1_rows(cells), "averages": figure_rows(cells, _AVERAGED), "other": figure_rows(cells, _WHERE_KNOWN)}
+
+
+def story_lists(output_dir: Path) -> dict[str, Any]:
+    """For each config and split, the id and hash of every story that some run used."""
+    lists: dict[str, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
+    for path in sorted(output_dir.glob("runs/*/*/seed-*/stories.json")):
+        for split, stories in json.loads(path.read_text("utf-8")).items():
+            lists[path.parents[2].name][split] |= stories
+    return lists
+
+
+def write_report(output_dir: Path) -> None:
+    cells = gather(output_dir)
+    found = tables(cells)
+    f1 = {key: [run["f1"] for run in runs] for key, runs in _without_sweeps(cells).items()}
+    tests = [
+        {"config": first[0], "models": [first[1], second[1]], "p": p_value}
+        for first, second in combinations(f1, 2)
+        if first[0] == second[0] and (p_value := welch(f1[first], f1[second])) is not None
+    ]
+    runs = [{"name": name} | run for (_, name), each in cells.items() for run in each]
+    write_json(output_dir / "table.json", {"format_version": FORMAT_VERSION, **found, "welch": tests, "runs": runs})
+    write_json(output_dir / "stories.json", story_lists(output_dir))
+    headings = {"f1": "F1", "averages": "Binary, macro and micro figures", "other": "Other figures"}
+    sections = [f"## {headings[name]}\n\n{_markdown(rows)}" for name, rows in found.items() if rows]
+    pictures = [f"![{path.stem}]({path.name})\n" for path in draw_plots(cells, output_dir)]
+    write_text(output_dir / "table.md", "\n".join(sections + pictures))
+
+
+def _without_sweeps(cells: Cells) -> Cells:
+    return {key: runs for key, runs in cells.items() if BATCH_SUFFIX not in key[1]}
+
+
+def _mean_text(values: list[float]) -> str:
+    spread = half_interval(values)
+    return f"{fmean(values):.3f}" + ("" if spread is None else f" ± {spread:.3f}")
+
+
+def _training(run: dict[str, Any]) -> str:
+    if run["history"] is None:
+        return "none"
+    epochs, stories = len(run["history"]["losses"]), run["dataset"]["splits"]["train"]["stories"]
+    earlier = (run["started_from"] or {}).get("dataset")
+    return f"{stories} stories, {epochs} epoch{'s' * (epochs > 1)}" + (
+        f", after {earlier['config']}" if earlier else ""
+    )
+
+
+def _markdown(rows: Rows) -> str:
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    lines = [columns, ["---"] * len(columns), *([str(row.get(column) or "") for column in columns] for row in rows)]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)

@@ -1,0 +1,102 @@
+"""Train every model on every config, and write the table and its plots. Run it again to go on where it stopped."""
+
+import argparse
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import ficclaim_dataset
+from ficclaim_core.cache import cache_key
+from ficclaim_core.errors import FicClaimError
+from ficclaim_core.llm import add_llm_arguments, llm_from_arguments
+from ficclaim_core.terminal import printable, run_command, say
+from train_scripts.ficver.catalogue import MODELS
+from train_scripts.ficver.options import add_subsample_options, positive
+from train_scripts.ficver.presets import PRESETS, Preset
+from train_scripts.ficver.results import dataset_record, read_results
+from train_scripts.settings import start_accelerator
+
+_OVERRIDES = ("models", "configs", "seeds", "epochs", "extractor", "word2vec", "max_train_stories", "max_eval_stories")
+
+
+def main(argv: list[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="ficver_table", description=__doc__)
+    parser.add_argument("--preset", choices=PRESETS, default="full", help="default: %(default)s")
+    parser.add_argument("--output_dir", type=Path, required=True, help="for the runs, table.md, table.json and plots")
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--stories", nargs="+", default=(), metavar="PATH", help="to build from (default: bundled)")
+    source.add_argument("--dataset", metavar="DIR", help="one that is already built")
+    parser.add_argument("--dry_run", action="store_true", help="list the runs, and start none")
+    parser.add_argument("--report_only", action="store_true", help="write the table from the finished runs")
+    group = parser.add_argument_group("changes to the preset")
+    group.add_argument("--models", nargs="+", choices=MODELS, metavar="MODEL", help=", ".join(MODELS))
+    group.add_argument("--configs", nargs="+", metavar="CONFIG")
+    group.add_argument("--seeds", type=positive, metavar="N")
+    group.add_argument("--epochs", type=positive, metavar="N")
+    group.add_argument("--extractor", choices=("rules", "stanza", "corenlp"))
+    group.add_argument("--word2vec", metavar="FILE", help="word vectors (default: trained on the training stories)")
+    group.add_argument("--no_sweeps", action="store_true", help="leave out the runs that only the plots need")
+    add_subsample_options(group)
+    add_llm_arguments(parser)
+    arguments = parser.parse_args(argv)
+    return run_command(parser.prog, lambda: _run(arguments))
+
+
+def _run(arguments: argparse.Namespace) -> None:
+    from train_scripts.ficver import table
+
+    output_dir = arguments.output_dir
+    if not arguments.report_only:
+        preset, llm = _preset(arguments), llm_from_arguments(arguments)
+        if arguments.dry_run:
+            for run in preset.runs(arguments.dataset or ""):
+                print(run.folder(Path()).as_posix(), "done" if read_results(run.folder(output_dir)) else "to do")
+            return
+        accelerator = start_accelerator(0)
+        runs = []
+        for run in preset.runs(""):
+            with accelerator.main_process_first():
+                dataset = _dataset(arguments, preset, run.experiment.config)
+            runs.append(run._replace(experiment=replace(run.experiment, dataset=dataset)))
+        table.run_all(accelerator, runs, output_dir, llm)
+        accelerator.end_training()
+        if not accelerator.is_main_process:
+            return
+    table.write_report(output_dir)
+    print(printable(f"The table is {output_dir / 'table.md'}."))
+
+
+def _preset(arguments: argparse.Namespace) -> Preset:
+    given = {name: getattr(arguments, name) for name in _OVERRIDES if getattr(arguments, name)}
+    preset = replace(PRESETS[arguments.preset], **given)
+    if "llm" in preset.models and not arguments.llm:
+        if arguments.models:
+            raise FicClaimError("The llm baseline has no LLM. Add --llm MODEL, and --base-url URL if a server runs it.")
+        say("Leaving out the llm baseline, since no --llm is named.")
+        preset = replace(preset, models=tuple(name for name in preset.models if name != "llm"))
+    return replace(preset, swept_models=()) if arguments.no_sweeps else preset
+
+
+def _dataset(arguments: argparse.Namespace, preset: Preset, config: str) -> str:
+    """The folder that holds `config`. Each config is built by itself, so that a stopped build loses only one."""
+    if arguments.dataset:
+        if (
+            Path(arguments.dataset).is_dir()
+            and config not in ficclaim_dataset.read_manifest(arguments.dataset)["configs"]
+        ):
+            raise FicClaimError(f"{arguments.dataset}: has no {config}. Build it, or give --configs and --no_sweeps.")
+        return arguments.dataset
+    options = {"stories": arguments.stories, **preset.build}
+    if options.get("negator") == "llm":
+        options |= {"llm": arguments.llm, "base_url": arguments.base_url}
+    recipe = ficclaim_dataset.Recipe(**options)
+    sources = [str(Path(source).resolve()) if Path(source).exists() else source for source in arguments.stories]
+    folder = arguments.output_dir / "datasets" / cache_key(sources, preset.build, recipe.llm)[:8] / config
+    if dataset_record(str(folder), config)["fingerprint"] is None:
+        say(f"Building {config}.")
+        ficclaim_dataset.build(recipe, folder, [config])
+    return str(folder)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
