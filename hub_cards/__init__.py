@@ -1,1 +1,5 @@
-"""Cards for the Hugging Face Hub, rendered from recorded results, and uploads."""
+"""Hub cards, rendered from recorded results and the Markdown templates beside this file."""
+
+from hub_cards.dataset import dataset_card
+
+__all__ = ["dataset_card"]

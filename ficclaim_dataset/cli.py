@@ -1,0 +1,170 @@
+"""The `ficclaim` command."""
+
+import argparse
+import json
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import fields
+from pathlib import Path
+
+from ficclaim_core import __version__
+from ficclaim_core.errors import FicClaimError
+from ficclaim_core.llm import add_llm_arguments
+from ficclaim_core.terminal import printable, run_command, say
+from ficclaim_dataset.folder import Manifest, build, open_split
+from ficclaim_dataset.marking import one_row_a_story, read_marks, write_unlabelled
+from ficclaim_dataset.negated import ACCEPTED, config_of_id
+from ficclaim_dataset.recipe import DEFAULT_CONFIGS, GROUNDED, GROUNDERS, SPLITS, Recipe, config_name
+from ficclaim_dataset.scoring import score
+from ficclaim_dataset.tables import is_csv, json_rows
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="ficclaim", description="Build the FicClaim dataset, and score systems on it."
+    )
+    parser.add_argument("--version", action="version", version=f"ficclaim {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    _add_build(commands.add_parser("build", help="write a dataset that load_dataset opens"))
+    _add_score(commands.add_parser("score", help="score a system's predictions, or a marked sheet"))
+    _add_export(commands.add_parser("export", help="write unlabelled stories for people to mark"))
+    arguments = parser.parse_args(argv)
+    return run_command("ficclaim", lambda: arguments.run(arguments))
+
+
+def _add_build(parser: argparse.ArgumentParser) -> None:
+    parser.description = 'Plant errors in stories. Afterwards, load_dataset("ficclaim", "five_errors") works.'
+    parser.set_defaults(run=_build)
+    parser.add_argument("--out", type=Path, default=Path("ficclaim"), metavar="DIR", help="(default: ./ficclaim)")
+    parser.add_argument("--num-proc", "--num_proc", type=int, default=1, metavar="N", help="worker processes")
+
+    def number(group: argparse._ArgumentGroup, name: str, text: str) -> None:
+        default = getattr(Recipe, name.replace("-", "_"))
+        text += "" if default is None else f" (default: {default})"
+        group.add_argument(f"--{name}", type=int, default=default, metavar="N", help=text)
+
+    stories = parser.add_argument_group("stories")
+    stories.add_argument(
+        "--stories",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="PATH",
+        help="JSON Lines, CSV, a folder of text files, Kaggle's file or hf:OWNER/NAME[:CONFIG] (default: bundled)",
+    )
+    stories.add_argument("--text-column", default=Recipe.text_column, metavar="NAME", help="(default: %(default)s)")
+    stories.add_argument("--license", metavar="NAME", help="the licence of stories that state none")
+    number(stories, "max-stories", "use the first N usable stories")
+    number(stories, "min-score", "skip stories with fewer votes")
+    number(stories, "min-words", "skip shorter stories")
+    number(stories, "max-sentences", "skip longer stories")
+
+    errors = parser.add_argument_group("errors")
+    errors.add_argument("--configs", nargs="+", metavar="NAME", help=f"(default: {' '.join(DEFAULT_CONFIGS)})")
+    errors.add_argument("--errors", nargs="+", type=int, default=[], metavar="N", help="also a config with N errors")
+    errors.add_argument(
+        "--negator",
+        default=Recipe.negator,
+        metavar="NAME",
+        help="rules (the default), llm, the paper's discarded toggle-not and antonym, or your MODULE:FUNCTION",
+    )
+    errors.add_argument(
+        "--grounded",
+        choices=GROUNDERS,
+        default=Recipe.grounded,
+        help="what writes that config's edits (default: rules)",
+    )
+    number(errors, "draws", "the most rows that one story gives")
+    number(errors, "seed", "the same seed gives the same rows")
+    add_llm_arguments(parser)
+
+
+def _add_split_options(parser: argparse.ArgumentParser, config: str | None, config_help: str) -> None:
+    parser.add_argument(
+        "--dataset", default="ficclaim", metavar="DIR", help="a built folder or a Hub id (default: ficclaim)"
+    )
+    parser.add_argument("--config", default=config, metavar="NAME", help=config_help)
+    parser.add_argument("--split", choices=SPLITS, default="test", help="(default: test)")
+
+
+def _add_score(parser: argparse.ArgumentParser) -> None:
+    parser.description = "Print precision, recall, F1 and more, as JSON."
+    parser.set_defaults(run=_score)
+    parser.add_argument("predictions", type=Path, help="JSON Lines with id and error_indices, or a marked CSV sheet")
+    _add_split_options(parser, None, "(default: the one that the ids name)")
+    parser.add_argument("--partial", action="store_true", help="score only the rows that have a prediction")
+
+
+def _add_export(parser: argparse.ArgumentParser) -> None:
+    parser.description = "Write one row of each story without its labels. `ficclaim score` reads the marked sheet."
+    parser.set_defaults(run=_export)
+    parser.add_argument("out", type=Path, help="a new .csv or .jsonl file")
+    _add_split_options(parser, GROUNDED, "(default: grounded)")
+    parser.add_argument("--max-stories", type=int, metavar="N", help="a random sample of N stories")
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="for the sample (default: 0)")
+
+
+def _score(arguments: argparse.Namespace) -> None:
+    path, is_sheet = arguments.predictions, is_csv(arguments.predictions)
+    predictions = list(read_marks(path)) if is_sheet else [row for _, row in json_rows(path)]
+    if not predictions:
+        raise FicClaimError(f"{path}: holds no predictions. Give one object a line, with `id` and `error_indices`.")
+    ids = [str(prediction.get("id")) for prediction in predictions]
+    _quieten_datasets()
+    rows = open_split(arguments.dataset, arguments.config or config_of_id(ids[0]), arguments.split)
+    wanted = set(ids) if arguments.partial or is_sheet else None
+    figures = score(predictions, (row for row in rows if wanted is None or row["id"] in wanted))
+    if missing := figures["rows_without_prediction"]:
+        say(f"{missing:,} rows have no prediction, and count as flagging nothing. --partial leaves them out.")
+    print(json.dumps({name: round(value, 4) for name, value in figures.items() if value is not None}, indent=2))
+
+
+def _export(arguments: argparse.Namespace) -> None:
+    if arguments.out.exists():
+        raise FicClaimError(f"{arguments.out} exists, and may hold someone's marks. Choose another name.")
+    if arguments.out.suffix.lower() not in (".csv", ".jsonl"):
+        raise FicClaimError(f"{arguments.out}: the format is not known. End the name in .csv or .jsonl.")
+    if arguments.max_stories is not None and arguments.max_stories < 1:
+        raise FicClaimError(f"--max-stories is {arguments.max_stories}. Give a number above 0.")
+    _quieten_datasets()
+    rows = open_split(arguments.dataset, arguments.config, arguments.split)
+    chosen = one_row_a_story(list(rows["story_id"]), arguments.max_stories, arguments.seed)
+    write_unlabelled([rows[position] for position in chosen], arguments.out)
+    say(f"Wrote {len(chosen):,} stories to {arguments.out}.")
+    if is_csv(arguments.out):
+        say("Put x under `error` beside each sentence that contradicts the story, and under `contradicts` say which.")
+
+
+def _build(arguments: argparse.Namespace) -> None:
+    recipe = Recipe(**{option.name: getattr(arguments, option.name) for option in fields(Recipe)})
+    configs = [*(arguments.configs or DEFAULT_CONFIGS), *map(config_name, arguments.errors)]
+    _quieten_datasets()
+    manifest = build(recipe, arguments.out, configs, arguments.num_proc)
+    _report(manifest)
+    first = next(iter(manifest["configs"]))
+    print(printable(f'Open it with load_dataset("{arguments.out.as_posix()}", "{first}").'))
+
+
+def _quieten_datasets() -> None:
+    import datasets
+
+    datasets.logging.set_verbosity_error()
+    if not sys.stderr.isatty():
+        datasets.disable_progress_bars()
+
+
+def _report(manifest: Manifest) -> None:
+    for reason, count in manifest["skipped_stories"].items():
+        say(f"Stories skipped: {count:,} {reason}.")
+    if not manifest["licensed"]:
+        say("Some stories state no licence, so the dataset is marked as not for publishing. See --license.")
+    for name, config in manifest["configs"].items():
+        sizes = ", ".join(f"{part['rows']:,} {split}" for split, part in config["splits"].items())
+        stories = sum(part["stories"] for part in config["splits"].values())
+        print(f"{name}: {sizes} rows from {stories:,} stories")
+        edits = Counter(config["edits"])
+        if rejected := {outcome: count for outcome, count in edits.items() if outcome != ACCEPTED}:
+            shares = ", ".join(f"{outcome} {count / edits.total():.1%}" for outcome, count in rejected.items())
+            noun = "edits" if name == GROUNDED else "sentences"
+            print(f"  rejected {sum(rejected.values()):,} of {edits.total():,} {noun}: {shares}")

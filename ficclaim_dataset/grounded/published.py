@@ -1,0 +1,70 @@
+"""The published edition of `grounded`: committed edits, applied to the user's copy of the public-domain stories."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from ficclaim_core.document import plain
+from ficclaim_core.errors import FicClaimError
+from ficclaim_core.files import read_json_lines
+from ficclaim_core.sentences import Bounds
+from ficclaim_core.terminal import progress
+from ficclaim_dataset.corpus import Corpus
+from ficclaim_dataset.grounded.edits import Edit
+from ficclaim_dataset.recipe import Recipe
+from ficclaim_dataset.sources import read_stories
+from ficclaim_dataset.tables import Row
+
+EDITION = Path(__file__).parent.parent / "edits" / "edition.jsonl"
+
+
+def checksum(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def gather_edition(recipe: Recipe, folder: Path) -> Corpus:
+    """Fill `folder` with the edition's stories, each with its planned `rows`, whatever order the sources have."""
+    entries = {entry["story_id"]: entry for entry in read_json_lines(EDITION)}
+    found = {}
+    for story in progress(read_stories(recipe), "Looking for the edition's stories"):
+        if entry := entries.get(story.id):
+            if checksum(story.text[: entry["cuts"][-1]]) != entry["checksum"]:
+                raise FicClaimError(
+                    f"{story.source}: the text of {story.id} is not the one that the published edits were written "
+                    f"for. Give it unchanged from {entry['source']}."
+                )
+            found[story.id] = story
+    if not found:
+        raise FicClaimError(
+            f"None of the published edition's {len(entries)} stories, such as {next(iter(entries))}, is among "
+            "--stories. Give the public-domain stories with their ids, or use --grounded rules."
+        )
+    corpus = Corpus(folder)
+    if missing := len(entries) - len(found):
+        corpus.skipped["of the published edition's are not among --stories, so `grounded` is incomplete"] = missing
+    for entry in [entry for name, entry in entries.items() if name in found][: recipe.max_stories]:
+        story = found[entry["story_id"]]
+        corpus.add(story, entry["split"], _with_rows(story.text, entry))
+    return corpus
+
+
+def sentence_bounds(cuts: Sequence[int]) -> list[Bounds]:
+    """The edition keeps its own sentence ends, so that a better splitter will not move its indices."""
+    return list(zip([0, *cuts], cuts, strict=False))
+
+
+def edit_of(text: str, bounds: Sequence[Bounds], item: Row) -> Edit:
+    """`item` replaces the span `edit` of `text`, which lies in sentence `index`."""
+    (start, end), (first, last) = bounds[item["index"]], item["edit"]
+    broken, sound = (plain(text[start:first] + item[version] + text[last:end]) for version in ("broken", "sound"))
+    return Edit(item["kind"], item["index"], broken, sound, item["evidence"], item["needed"])
+
+
+def _with_rows(text: str, entry: Row) -> Row:
+    bounds = sentence_bounds(entry["cuts"])
+    rows = [
+        [[asdict(edit_of(text, bounds, item)) for item in row[label]] for label in ("errors", "harmless")]
+        for row in entry["rows"]
+    ]
+    return {"id": entry["story_id"], "sentences": [plain(text[start:end]) for start, end in bounds], "rows": rows}

@@ -1,0 +1,41 @@
+"""Turns away what an LLM offers as a negation but is none."""
+
+import re
+from enum import StrEnum
+
+from ficclaim_core.tagging import tag_sentence
+
+LEAST_SHARED_WORDS = 0.5
+_CLOSED = re.compile(r"[.!?…:—-][\"'”’)*_ ]*$")
+_CHAT = re.compile(r"(?i)\b(?:negat(?:e|ed|ion)|sentence|as an ai|i apologi[sz]e)\b")
+
+
+class Rejection(StrEnum):
+    DECLINED = "no negation"
+    UNCHANGED = "unchanged"
+    CUT_OFF = "cut off"
+    OFF_TOPIC = "off topic"
+    FAILED = "no reply"
+
+
+def fault_of(sentence: str, negation: str) -> Rejection | None:
+    """Why `negation` cannot stand for the opposite of `sentence`, as far as its form shows."""
+    old, new = _lemmas(sentence), _lemmas(negation)
+    if old == new:
+        return Rejection.UNCHANGED
+    shared = len(set(old) & set(new))
+    chats = _CHAT.search(negation) and not _CHAT.search(sentence)
+    if (
+        not new
+        or chats
+        or len(new) > 1.5 * len(old) + 5
+        or shared < LEAST_SHARED_WORDS * min(len(set(old)), len(set(new)))
+    ):
+        return Rejection.OFF_TOPIC
+    if (_CLOSED.search(sentence) and not _CLOSED.search(negation)) or len(new) < 0.6 * len(old) - 1:
+        return Rejection.CUT_OFF
+    return None
+
+
+def _lemmas(sentence: str) -> list[str]:
+    return [token.lemma for token in tag_sentence(sentence) if any(map(str.isalnum, token.text))]

@@ -1,0 +1,140 @@
+"""Where stories come from: JSON Lines, CSV, text files, Kaggle's file, a Hub dataset, or the bundled ones."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+from ficclaim_core.errors import FicClaimError, first_line
+from ficclaim_core.files import read_text
+from ficclaim_dataset.recipe import SPLITS, Recipe
+from ficclaim_dataset.tables import Row, csv_rows, is_csv, json_rows, plain_suffix, read_lines
+
+BUNDLED = Path(__file__).parent / "stories"
+BUNDLED_NAME = "the bundled, model-written stories"
+BUNDLED_LICENSE = "MIT"
+HUB_PREFIX = "hf:"
+
+# So few stories would split unevenly by hash. In this order, the first three already fill every split.
+_BUNDLED_SPLITS = (*SPLITS, *["train"] * 7)
+_SPLIT_NAMES = {name: name for name in SPLITS} | dict.fromkeys(("dev", "val", "valid"), "validation")
+_SCORE_COLUMNS = ("score", "ups", "upvotes", "votes")
+_NO_LICENSE = frozenset(("", "none", "unknown", "unlicensed", "other", "n/a", "null", "all rights reserved"))
+_TEXT_SUFFIXES = (".txt", ".md", ".text")
+_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+
+
+@dataclass(frozen=True)
+class Story:
+    text: str
+    source: str
+    """The source's name, without the folders of this machine."""
+    id: str | None = None
+    split: str | None = None
+    license: str | None = None
+    score: float | None = None
+
+
+def read_stories(recipe: Recipe) -> Iterator[Story]:
+    """Every story of the recipe's sources, in order and as written."""
+    if not recipe.stories:
+        for path, split in zip(sorted(BUNDLED.glob("*.txt")), cycle(_BUNDLED_SPLITS)):
+            yield Story(read_text(path), BUNDLED_NAME, path.stem, split, BUNDLED_LICENSE)
+    for source in recipe.stories:
+        if not source.startswith(HUB_PREFIX) and not Path(source).exists():
+            raise FicClaimError(f"{source}: no such file or folder. For a Hub dataset, write {HUB_PREFIX}OWNER/NAME.")
+    for source in recipe.stories:
+        if source.startswith(HUB_PREFIX):
+            name, rows = source, _hub_rows(source)
+        else:
+            path = Path(source)
+            name, rows = path.resolve().name, (_folder_rows if path.is_dir() else _file_rows)(path, recipe.text_column)
+        for place, row in rows:
+            yield _story(place, row, name, recipe)
+
+
+def _folder_rows(folder: Path, column: str) -> Iterator[tuple[str, Row]]:
+    names = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    names = [name for name in names if plain_suffix(Path(name)) in _TEXT_SUFFIXES and not re.search(r"(^|/)\.", name)]
+    if not names:
+        raise FicClaimError(f"{folder}: holds no .txt or .md file. Give a folder of stories, or name the file itself.")
+    for name in names:
+        yield from _file_rows(folder / name, column, name)
+
+
+def _file_rows(path: Path, column: str, name: str | None = None) -> Iterator[tuple[str, Row]]:
+    if is_csv(path):
+        yield from csv_rows(path, column)
+        return
+    opening = next((line.lstrip() for line in read_lines(path) if line.strip()), "")
+    if opening.startswith("<sos>"):
+        for number, line in enumerate(read_lines(path), start=1):
+            if line.strip():
+                text = re.sub(r"\s*<nl>\s*", "\n\n", re.sub("<sos>|<eos>", "", line))
+                yield f"{path}, line {number}", {column: text}
+    elif plain_suffix(path) in _JSON_SUFFIXES or opening.startswith('{"'):
+        yield from json_rows(path)
+    else:
+        stem = re.sub(r"(?i)\.\w+(\.gz)?$", "", name or path.name)
+        yield str(path), {column: read_text(path), "id": stem}
+
+
+def _hub_rows(source: str) -> Iterator[tuple[str, Row]]:
+    """`hf:OWNER/NAME` or `hf:OWNER/NAME:CONFIG`, streamed. A dataset with one split is split afresh."""
+    from datasets import load_dataset
+
+    name, config = re.findall(r"(?s)^(.*?)(?::([\w.-]+))?$", source.removeprefix(HUB_PREFIX))[0]
+    try:
+        splits = load_dataset(name, config or None, streaming=True)
+        for split, rows in splits.items():
+            inherited = {"split": split} if len(splits) > 1 and split in _SPLIT_NAMES else {}
+            for number, row in enumerate(rows):
+                yield f"{source}, {split} row {number}", inherited | row
+    except Exception as error:  # The Hub client, the network and Arrow each raise their own kinds.
+        raise FicClaimError(f"{source}: cannot be loaded ({first_line(error)}). Check the name and config.") from None
+
+
+def _story(place: str, row: Row, source: str, recipe: Recipe) -> Story:
+    fields = {key.strip().lower(): value for key, value in row.items()}
+    column = recipe.text_column.lower()
+    if column not in fields:
+        raise FicClaimError(
+            f"{place}: no {column!r} among {', '.join(row)[:100]}. Name the story's with --text-column."
+        )
+    text = "" if fields[column] is None else fields[column]
+    if not isinstance(text, str):
+        raise FicClaimError(f"{place}: {column!r} is a {type(text).__name__}. Give each story as one string.")
+    split = _cell(fields.get("split")).lower()
+    if split and split not in _SPLIT_NAMES:
+        raise FicClaimError(f"{place}: the split is {split[:40]!r}. Use {', '.join(SPLITS)}, or leave it empty.")
+    stated = _cell(fields.get("license") or fields.get("licence")) or recipe.license or ""
+    return Story(
+        text.encode(errors="replace").decode().replace("\0", ""),
+        source,
+        _cell(fields.get("id")) or None,
+        _SPLIT_NAMES.get(split),
+        None if stated.lower() in _NO_LICENSE else stated,
+        None if recipe.min_score is None else _score(place, fields),
+    )
+
+
+def _cell(value: Any) -> str:
+    return "" if value is None else str(value).strip().encode(errors="replace").decode()
+
+
+def _score(place: str, fields: Row) -> float | None:
+    column = next((name for name in _SCORE_COLUMNS if name in fields), None)
+    if column is None:
+        raise FicClaimError(
+            f"{place}: --min-score needs a column of votes ({', '.join(_SCORE_COLUMNS)}). Drop the flag."
+        )
+    value = _cell(fields[column])
+    # Votes are whole, so "1,200" and "1.200" both have a thousands separator.
+    if isinstance(fields[column], str) and re.fullmatch(r"-?\d{1,3}([,.'’\s]\d{3})+", value):
+        value = re.sub(r"[^-\d]", "", value)
+    try:
+        return float(value) if value else None
+    except ValueError:
+        raise FicClaimError(f"{place}: the {column} is {value[:40]!r}. Give a whole number.") from None
