@@ -8,6 +8,7 @@ from itertools import pairwise
 _HEAD = re.compile(r"([^\W\d_]{1,40})-$")
 _TAIL = re.compile(r"[^\W\d_]+")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+_ENDINGS = frozenset("able ally ful fully ing ingly ings ish less ment ness ted".split())
 
 
 class LineJoiner:
@@ -26,6 +27,7 @@ class LineJoiner:
     def _keeps_hyphen(self, head: str, tail: str) -> bool:
         if tail[0].isupper() and not head.isupper():
             return True
+        is_name = head.istitle()
         head, tail = head.lower(), tail.lower()
         if (head, tail) in self._compounds:
             return True
@@ -33,7 +35,9 @@ class LineJoiner:
             return False
         if not self._typesetter_hyphenates and len(self._breaks) >= 10:
             return True
-        return not self._is_word(head + tail) and all(len(part) > 2 and self._is_word(part) for part in (head, tail))
+        if is_name or min(len(head), len(tail)) < 3 or tail in _ENDINGS or self._is_word(head + tail):
+            return False
+        return self._is_word(head) and (self._is_word(tail) or self._is_word(tail.removesuffix("ed")))
 
     def _is_word(self, word: str) -> bool:
         from textblob.en import spelling

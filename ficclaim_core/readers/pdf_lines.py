@@ -19,6 +19,7 @@ _SPELLED_OUT = str.maketrans(
     {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\x00": "\ufffd"} | dict.fromkeys(_HYPHENS, "-")
 )
 _NOTE_MARK = re.compile(r"(?<=[^\s\d]) ?(\d{1,3}|[*†‡])(?=\s|$)")
+_AFTER_A_OR_I = re.compile(r"(?i)['’]|(?:[fnst]|bout|fter|ll|lthough|nd|nother|round)\b")
 SMALL_TYPE = 0.9
 
 
@@ -81,7 +82,7 @@ def _lines(layer: Any, page: int) -> list[Line]:
         if last and abs(last.baseline - line.baseline) < 0.6 * max(last.size, line.size) and line.left > last.right - 1:
             _extend(last, line)
         elif last and _is_drop_capital(last, line):
-            line.text = last.text + line.text
+            line.text = _with_drop_capital(last.text, line.text)
             lines[-1] = line
         else:
             lines.append(line)
@@ -91,6 +92,11 @@ def _lines(layer: Any, page: int) -> list[Line]:
 def _is_drop_capital(line: Line, following: Line) -> bool:
     is_beside = following.left > line.right - 1 and following.baseline > line.baseline - 1
     return len(line.text) <= 2 and line.text.isupper() and line.size > 1.5 * following.size and is_beside
+
+
+def _with_drop_capital(capital: str, rest: str) -> str:
+    is_word = capital[-1] in "AI" and not _AFTER_A_OR_I.match(rest)
+    return capital + " " * is_word + rest
 
 
 def _extend(line: Line, piece: Line) -> None:
@@ -114,6 +120,8 @@ def _line(layer: Any, text: str, start: int, end: int, page: int) -> Line:
             done = mark.end()
     words = ("".join(kept) + text[done:end]).translate(_SPELLED_OUT)
     words = words.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if (opening := re.match(r"(\W?[A-Z]) (.+)", words)) and _size_and_baseline(layer, start)[0] > 1.5 * size:
+        words = _with_drop_capital(opening[1], opening[2])
     left, right = layer.get_charbox(start, loose=True)[0], layer.get_charbox(end - 1, loose=True)[2]
     return Line(words, page, left, right, baseline, size, has_note_mark=bool(kept))
 

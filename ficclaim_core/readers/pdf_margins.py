@@ -3,8 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
-from ficclaim_core.lines import is_chapter_line, is_prose, numbered
+from ficclaim_core.lines import is_chapter_line, is_dateline, is_prose, numbered
 from ficclaim_core.readers.pdf_lines import SMALL_TYPE, Line
 
 _PAGE_NUMBER = re.compile(r"(?i)[-–—\[( ]*(?:page )?(\d{1,5})(?: ?(?:of|/) ?\d{1,5})?[-–—\]). ]*")
@@ -26,7 +27,7 @@ def running_heads(pages: list[list[Line]], size: float, pitch: float) -> list[Li
     for lines in alike.values():
         count = len({line.page for line in lines})
         needed = max(2, len(pages) // 2) if is_prose(lines[0].text) and not re.search(r"\d", lines[0].text) else 2
-        recurs_soon = any(0 < b.page - a.page <= 2 for a, b in zip(lines, lines[1:], strict=False))
+        recurs_soon = any(0 < b.page - a.page <= 2 for a, b in pairwise(lines))
         if count >= needed and recurs_soon and re.search(r"\w", lines[0].text):
             heads += lines
     return _with_their_kin(heads, pages, pitch)
@@ -47,10 +48,10 @@ def footnotes(page: list[Line], size: float) -> list[Line]:
 
 
 def _edge_lines(page: list[Line], pitch: float) -> Iterator[Line]:
-    """Up to two rows at the top and at the foot, if more than a line's step parts them from the rest."""
+    """Up to three lines at the top and at the foot, if more than a line's step parts them from the rest."""
     downwards = sorted(page, key=lambda line: -line.baseline)
     for inwards in (downwards, downwards[::-1]):
-        for depth in range(1, min(4, len(page))):
+        for depth in range(1, min(3, len(page) // 2) + 1):
             if abs(inwards[depth].baseline - inwards[depth - 1].baseline) > 1.1 * pitch:
                 yield from inwards[:depth]
                 break
@@ -61,7 +62,7 @@ def _likenesses(line: Line) -> Iterator[str]:
     yield line.text
     number = numbered(line.text)
     is_heading = is_chapter_line(line.text) and len(re.findall(r"\d+", line.text)) < 2
-    if is_heading or (number and number.style == "roman"):
+    if is_heading or is_dateline(line.text) or (number and number.style == "roman"):
         return
     for match in list(re.finditer(r"\d{1,5}", line.text))[:4]:
         yield f"{line.text[: match.start()]}<{int(match[0]) - line.page}>{line.text[match.end() :]}"
