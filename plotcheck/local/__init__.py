@@ -1,0 +1,5 @@
+"""The default engine: private, and small enough for a laptop's CPU."""
+
+from plotcheck.local.engine import LocalEngine
+
+__all__ = ["LocalEngine"]

@@ -1,0 +1,65 @@
+"""Joins the models' suspicions with the rules'."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ficclaim_core.document import Sentence
+from plotcheck.engine import Fact
+from plotcheck.findings import Report
+from plotcheck.local.calibration import Calibration
+from plotcheck.local.facts import read_facts
+from plotcheck.local.rules import find_clashes
+from plotcheck.local.story import Story
+from plotcheck.local.suspicions import Suspicion, to_findings
+
+if TYPE_CHECKING:
+    from plotcheck.local.cascade import Cascade
+
+SHIPPED_WEIGHTS = Path(__file__).parent / "weights"
+# Rules fire too seldom on validation stories to be fitted, so they share one confidence.
+RULE_CONFIDENCE = 0.9
+LIMITS = (
+    "This engine misses more slips than it finds, so silence is not a clean bill. It is weakest on who knows what, "
+    "on slips that take three sentences or some reasoning to see, and on facts chapters apart. "
+    "A large model (--llm) finds far more."
+)
+
+
+class LocalEngine:
+    """`weights` is a folder written by `train_scripts.train_engine`. The default is the one in the package."""
+
+    def __init__(self, weights: str | Path = SHIPPED_WEIGHTS) -> None:
+        self._weights = Path(weights)
+        self._calibration = Calibration.load(self._weights / "calibration.json")
+        self.default_min_confidence = self._calibration.min_confidence
+
+    def check(self, sentences: Sequence[Sentence]) -> Report:
+        story = Story(_without_repeats(sentences))
+        suspicions = [Suspicion(RULE_CONFIDENCE, *clash) for clash in find_clashes(story)]
+        ruled = {(one.earlier, one.later) for one in suspicions}
+        suspicions += [
+            Suspicion(self._calibration.confidence(pair), pair.earlier, pair.later, pair.kind)
+            for pair in self._cascade.score(story)
+            if (pair.earlier, pair.later) not in ruled
+        ]
+        return Report(to_findings(story, suspicions), notes=[LIMITS])
+
+    def facts(self, sentences: Sequence[Sentence]) -> list[Fact]:
+        return read_facts(sentences)
+
+    @cached_property
+    def _cascade(self) -> "Cascade":
+        from plotcheck.local.cascade import Cascade
+
+        return Cascade(self._weights)
+
+
+def _without_repeats(sentences: Sequence[Sentence]) -> list[Sentence]:
+    """A stretch that the text repeats word for word is read once: it states nothing new."""
+    texts = [sentence.text for sentence in sentences]
+    first = {}
+    for index in reversed(range(len(texts))):
+        first[tuple(texts[max(0, index - 2) : index + 1])] = index
+    return [sentences[index] for index in sorted(first.values())]

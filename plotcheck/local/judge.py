@@ -1,0 +1,94 @@
+"""A LoRA adapter over an NLI model, trained to say whether two sentences of a story contradict each other."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ficclaim_core.cache import DiskCache, cache_key
+from ficclaim_core.models import batches_by_length, best_device, fast_dtype, load_pretrained
+from ficclaim_core.terminal import progress
+from plotcheck.findings import KINDS
+
+# The head's first output is the log-odds of a contradiction. The others name its kind.
+JUDGED_KINDS = KINDS[:-1]
+TOKENS_PER_BATCH = 1280
+BATCHES_PER_SAVE = 8
+
+
+class Verdict(NamedTuple):
+    log_odds: float
+    kind: str
+
+
+class Judge:
+    """Scores are cached by pair, and the model loads only when a pair is new."""
+
+    def __init__(self, adapter: Path, label: str = "Judging") -> None:
+        self._adapter, self._label = adapter, label
+        self._base = json.loads((adapter / "adapter_config.json").read_text("utf-8"))["base_model_name_or_path"]
+        self._weights_hash = hashlib.sha256((adapter / "adapter_model.safetensors").read_bytes()).hexdigest()
+        self._cache = DiskCache("judge")
+
+    def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict]:
+        """A verdict for each `(earlier, later)`."""
+        keys = {pair: cache_key(self._base, self._weights_hash, pair) for pair in pairs}
+        stored = self._cache.get_many(keys.values())
+        if missing := [pair for pair, key in keys.items() if key not in stored]:
+            # Relative positions give these models no hard limit, and a sentence is at most 500 characters.
+            lengths = [len(self._tokenizer(*pair)["input_ids"]) for pair in missing]
+            batches = batches_by_length(lengths, TOKENS_PER_BATCH)
+            fresh: dict[str, bytes] = {}
+            for number, batch in enumerate(progress(batches, f"{self._label}, batch"), start=1):
+                verdicts = self._run([missing[index] for index in batch])
+                fresh |= {keys[missing[i]]: json.dumps(v).encode() for i, v in zip(batch, verdicts, strict=True)}
+                if number % BATCHES_PER_SAVE == 0 or number == len(batches):
+                    self._cache.put_many(fresh)
+                    stored, fresh = stored | fresh, {}
+        return [Verdict(*json.loads(stored[keys[pair]])) for pair in pairs]
+
+    def _run(self, pairs: list[tuple[str, str]]) -> list[Verdict]:
+        import torch
+
+        inputs = self._tokenizer(pairs, padding=True, return_tensors="pt").to(self._model.device)
+        with torch.inference_mode():
+            logits = self._model(**inputs).logits.float()
+        return [Verdict(row[0].item(), JUDGED_KINDS[row[1:].argmax()]) for row in logits]
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        return load_tokenizer(self._base)
+
+    @cached_property
+    def _model(self) -> Any:
+        from peft import PeftModel
+
+        base = load_base(self._base)
+        return PeftModel.from_pretrained(base, self._adapter).merge_and_unload().to(best_device()).eval()
+
+
+def load_tokenizer(name: str) -> Any:
+    from transformers import AutoTokenizer
+
+    return load_pretrained(AutoTokenizer.from_pretrained, name, model_max_length=4096)
+
+
+def load_base(name: str) -> Any:
+    """An NLI checkpoint with the judge's head, which starts as "contradiction rather than neutral"."""
+    import torch
+    from transformers import AutoModelForSequenceClassification
+
+    from ficclaim_core.fast_deberta import speed_up
+
+    load = AutoModelForSequenceClassification.from_pretrained
+    model = load_pretrained(load, name, dtype=fast_dtype(best_device()), use_safetensors=True)
+    speed_up(model)
+    labels = {label.lower(): index for index, label in model.config.id2label.items()}
+    nli = model.classifier
+    model.classifier = torch.nn.Linear(nli.in_features, 1 + len(JUDGED_KINDS), dtype=nli.weight.dtype)
+    with torch.no_grad():
+        model.classifier.weight[0] = (nli.weight[labels["contradiction"]] - nli.weight[labels["neutral"]]) / 3
+        model.classifier.bias[0] = -1
+    return model

@@ -1,0 +1,93 @@
+"""Sentences in a form that patterns can read: lower-case words, with `@0`, `@1` for whoever is meant."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from ficclaim_core.characters import NARRATOR, Mention
+from plotcheck.local.story import Story
+
+_UNITS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen"
+).split()
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+_VALUES = {word: value for value, word in enumerate(_UNITS)} | {word: 10 * n for n, word in enumerate(_TENS, 2)}
+NUMBER = rf"(?:\d{{1,3}}|(?:{'|'.join(_TENS)})(?:[- ](?:{'|'.join(_UNITS[1:10])}))?|{'|'.join(reversed(_UNITS))})"
+WHO = r"@(?P<who>\d+)"
+
+# With one of these words, a sentence may be a wish, a guess, a comparison or a lie rather than a fact.
+_UNSURE = re.compile(
+    r"\b(?:if|unless|would|could|might|should|perhaps|maybe|wish\w*|dream\w*|imagin\w+|pretend\w*|suppos\w+|thought|"
+    r"believ\w+|fear\w*|seem\w*|rumou?r\w*|lied|claim\w*|disguis\w+|as though|whether)\b|\?"
+)
+_POSSESSIVES = frozenset(("his", "my"))
+
+
+def number_value(text: str) -> int:
+    return int(text) if text.isdigit() else sum(_VALUES[word] for word in re.split("[- ]", text))
+
+
+@dataclass
+class Outline:
+    index: int
+    words: list[str]
+    spoken: list[bool]
+    people: list[str | None]
+    """Who each `@n` is, or None for a pronoun that could mean someone else."""
+
+    @cached_property
+    def text(self) -> str:
+        return " ".join(self.words)
+
+    @cached_property
+    def is_unsure(self) -> bool:
+        return bool(_UNSURE.search(self.text))
+
+    def who(self, match: re.Match[str], group: str = "who") -> str | None:
+        return self.people[int(match[group])]
+
+    def is_spoken(self, match: re.Match[str]) -> bool:
+        return self.spoken[self.text.count(" ", 0, match.start())]
+
+
+def outline_story(story: Story) -> list[Outline]:
+    return [_outline(story, index) for index in range(len(story))]
+
+
+def _outline(story: Story, index: int) -> Outline:
+    tokens, outline = story.tokens[index], Outline(index, [], [], [])
+    mentions = {m.first: m for m in story.cast.mentions[index] if m.is_pronoun or m.entity in story.cast.entities}
+    position = 0
+    while position < len(tokens):
+        token, mention = tokens[position], mentions.get(position)
+        words = [token.text.lower()]
+        if mention is not None:
+            words = [f"@{len(outline.people)}"]
+            outline.people.append(mention.entity if _is_sure(story, index, mention) else None)
+            next_tag = tokens[position + 1].tag if position + 1 < len(tokens) else ""
+            if token.lemma in _POSSESSIVES or (token.lemma == "her" and next_tag[:2] in ("JJ", "NN", "CD")):
+                words.append("'s")
+        outline.words += words
+        outline.spoken += [story.spoken[index][position]] * len(words)
+        position = position + 1 if mention is None else mention.last
+    return outline
+
+
+def _is_sure(story: Story, index: int, mention: Mention) -> bool:
+    """A pronoun is sure when, of late, just one person has been named or described whom it could mean."""
+    if not mention.is_pronoun or mention.entity == NARRATOR:
+        return True
+    entities = story.cast.entities
+    if mention.entity not in entities:
+        return False
+    recent = [m for earlier in story.cast.mentions[max(0, index - 3) : index] for m in earlier]
+    recent += [m for m in story.cast.mentions[index] if m.first < mention.first]
+    rivals = {m.entity for m in recent if not m.is_pronoun}
+    gender = entities[mention.entity].gender
+    rivals = {
+        name
+        for name in rivals
+        if name not in entities or (entities[name].gender in (gender, None) and not entities[name].is_place)
+    }
+    return rivals == {mention.entity}

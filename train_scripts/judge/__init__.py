@@ -1,0 +1,1 @@
+"""Data and steps that train the default engine of plotcheck."""

@@ -1,0 +1,127 @@
+"""Trains a judge's LoRA adapter."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from accelerate import Accelerator
+from peft import LoraConfig, PeftModel, get_peft_model, get_peft_model_state_dict
+from peft.helpers import disable_input_dtype_casting
+from safetensors.torch import save_file
+from torch.nn import functional
+
+from ficclaim_core.cache import cache_key
+from ficclaim_core.files import replacing_file, write_json
+from plotcheck.local.judge import JUDGED_KINDS, load_base, load_tokenizer
+from train_scripts.judge.pairs import Pair
+from train_scripts.loop import forget_checkpoint, train
+from train_scripts.settings import TrainingSettings
+
+KIND_LOSS_WEIGHT = 0.15
+NO_KIND = -100
+
+
+@dataclass(frozen=True)
+class AdapterShape:
+    base: str
+    layers: int
+    """Only the top layers learn, which spares the backward pass through the rest."""
+    rank: int
+
+
+def train_adapter(
+    accelerator: Accelerator,
+    shape: AdapterShape,
+    pairs: Sequence[Pair],
+    settings: TrainingSettings,
+    output_dir: Path,
+    start_from: Path | None = None,
+) -> None:
+    """`settings.batch_size` counts couples of pairs."""
+    tokenizer = load_tokenizer(shape.base)
+    model = _with_adapter(shape, start_from)
+    length = {pair: len(tokenizer(pair.earlier, pair.later)["input_ids"]) for pair in pairs}
+    couples = _couples(pairs, length)
+
+    def collate(batch: list[list[Pair]]) -> dict[str, Any]:
+        flat = [pair for couple in batch for pair in couple]
+        kinds = [JUDGED_KINDS.index(pair.kind) if pair.kind else NO_KIND for pair in flat]
+        inputs = tokenizer([(pair.earlier, pair.later) for pair in flat], padding=True, return_tensors="pt")
+        return {**inputs, "kinds": torch.tensor(kinds), "couples": len(batch)}
+
+    with disable_input_dtype_casting(model):
+        history = train(
+            accelerator,
+            _JudgeLoss(model),
+            couples,
+            collate,
+            settings,
+            output_dir,
+            run_id=cache_key(asdict(shape), pairs, str(start_from)),
+            lengths=[max(length[pair] for pair in couple) for couple in couples],
+        )
+    if accelerator.is_main_process:
+        counts = {"pairs": len(pairs), "contradictions": sum(pair.kind is not None for pair in pairs)}
+        write_json(output_dir / "results.json", asdict(shape) | counts | asdict(settings) | {"losses": history.losses})
+        _save(model, shape, output_dir)
+        forget_checkpoint(output_dir)
+    accelerator.wait_for_everyone()
+
+
+class _JudgeLoss(torch.nn.Module):
+    def __init__(self, judge: PeftModel) -> None:
+        super().__init__()
+        self.judge = judge
+
+    def train(self, mode: bool = True) -> "_JudgeLoss":
+        """Dropout stays off: one pass over the data does not overfit, and a CPU draws the masks slowly."""
+        return super().train(False)
+
+    def forward(self, kinds: torch.Tensor, couples: int, **inputs: torch.Tensor) -> dict[str, torch.Tensor]:
+        in_bfloat16 = self.judge.get_input_embeddings().weight.dtype == torch.bfloat16
+        with torch.autocast(kinds.device.type, torch.bfloat16, enabled=in_bfloat16):
+            logits = self.judge(**inputs).logits.float()
+        verdict = functional.binary_cross_entropy_with_logits(logits[:, 0], (kinds != NO_KIND).float(), reduction="sum")
+        kind = functional.cross_entropy(logits[:, 1:], kinds, ignore_index=NO_KIND, reduction="sum")
+        return {"loss": (verdict + KIND_LOSS_WEIGHT * kind) / (2 * couples)}
+
+
+def _with_adapter(shape: AdapterShape, start_from: Path | None) -> PeftModel:
+    base = load_base(shape.base)
+    base.classifier.float()
+    if start_from is not None:
+        return PeftModel.from_pretrained(base, start_from, is_trainable=True)
+    depth = base.config.num_hidden_layers
+    config = LoraConfig(
+        r=shape.rank,
+        lora_alpha=2 * shape.rank,
+        target_modules=["query_proj", "key_proj", "value_proj", "dense"],
+        layers_to_transform=list(range(max(0, depth - shape.layers), depth)),
+        layers_pattern="layer",
+        modules_to_save=["classifier"],
+    )
+    return get_peft_model(base, config)
+
+
+def _couples(pairs: Sequence[Pair], length: dict[Pair, int]) -> list[list[Pair]]:
+    """An error travels with its harmless twin, so that all they share cancels in the gradient. The rest go by length."""
+    by_item = defaultdict(list)
+    for pair in pairs:
+        by_item[pair.item].append(pair)
+    singles = by_item.pop(None, [])
+    singles += [group.pop() for group in by_item.values() if len(group) % 2]
+    groups = [*by_item.values(), sorted(singles, key=length.__getitem__)]
+    return [group[first : first + 2] for group in groups for first in range(0, len(group), 2)]
+
+
+def _save(model: PeftModel, shape: AdapterShape, folder: Path) -> None:
+    """PEFT's layout, in half precision to keep the package small. The weights come last, as the sign of a whole save."""
+    config = model.peft_config["default"]
+    config.base_model_name_or_path, config.inference_mode = shape.base, True
+    config.save_pretrained(folder)
+    weights = get_peft_model_state_dict(model, save_embedding_layers=False)
+    with replacing_file(folder / "adapter_model.safetensors") as draft:
+        save_file({name: weight.half().cpu().contiguous() for name, weight in weights.items()}, draft)

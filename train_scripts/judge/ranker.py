@@ -1,0 +1,90 @@
+"""Trains the first stage to put each error's evidence among its candidates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from accelerate import Accelerator
+from safetensors.torch import save_file
+
+from ficclaim_core.embedding import Embedder
+from ficclaim_core.files import replacing_file
+from ficclaim_core.terminal import progress
+from plotcheck.local.candidates import Ranker
+from plotcheck.local.features import Features
+from train_scripts.judge.drafts import Draft
+from train_scripts.loop import forget_checkpoint, train
+from train_scripts.settings import TrainingSettings
+
+SETTINGS = TrainingSettings(epochs=8, batch_size=4, learning_rate=4e-3, weight_decay=0.1)
+# Any sentence may hold a real slip, so the unedited ones push only gently toward "contradicts nothing".
+UNEDITED_WEIGHT = 0.3
+
+
+@dataclass
+class RankingExample:
+    features: Features
+    rows: torch.Tensor
+    pairs: torch.Tensor
+    targets: torch.Tensor
+    """For each row, which columns are right. The last column means that there is no error."""
+
+
+def ranking_examples(drafts: Sequence[Draft], embedder: Embedder) -> list[RankingExample]:
+    examples = []
+    shuffler = torch.Generator().manual_seed(0)
+    for draft in progress(drafts, "Pair features, story"):
+        features, size = Features(draft.story, embedder), len(draft.story)
+        targets = torch.zeros(size, size + 1, dtype=torch.bool)
+        for passage, evidence in zip(draft.passages, draft.evidence, strict=True):
+            for index in evidence:
+                targets[max(index, passage), min(index, passage)] = True
+        targets[:, -1] = ~targets.any(dim=1)
+        unedited = targets[:, -1].nonzero()[:, 0]
+        # A story's later layers hold few edits, and would drown them in sentences already seen.
+        unedited = unedited[torch.randperm(len(unedited), generator=shuffler)[: 6 * len(draft.edits)]]
+        rows = torch.cat([(~targets[:, -1]).nonzero()[:, 0], unedited])
+        if len(rows):
+            pairs = torch.from_numpy(features.of_pairs(0, size))[rows]
+            examples.append(RankingExample(features, rows, pairs, targets[rows]))
+    return examples
+
+
+class _RankingLoss(torch.nn.Module):
+    def __init__(self, ranker: Ranker) -> None:
+        super().__init__()
+        self.ranker = ranker
+
+    def forward(self, examples: list[RankingExample]) -> dict[str, torch.Tensor]:
+        return {"loss": torch.stack([self._of(example) for example in examples]).mean()}
+
+    def _of(self, example: RankingExample) -> torch.Tensor:
+        priors = self.ranker.log_priors(self.ranker.describe(example.features), example.pairs, example.rows)
+        losses = -priors.masked_fill(~example.targets, -torch.inf).logsumexp(dim=1)
+        return (losses * torch.where(example.targets[:, -1], UNEDITED_WEIGHT, 1.0)).sum() / 10
+
+
+def train_ranker(
+    accelerator: Accelerator, training: list[RankingExample], validation: list[RankingExample], path: Path
+) -> Ranker:
+    model = _RankingLoss(Ranker())
+
+    def validate(model: torch.nn.Module) -> float:
+        with torch.no_grad():
+            return -model(validation)["loss"].item()
+
+    train(
+        accelerator,
+        model,
+        training,
+        lambda batch: {"examples": batch},
+        SETTINGS,
+        path.parent,
+        run_id="ranker",
+        validate=validate,
+    )
+    with replacing_file(path) as draft:
+        save_file(model.ranker.state_dict(), draft)
+    forget_checkpoint(path.parent)
+    return model.ranker
