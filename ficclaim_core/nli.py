@@ -110,7 +110,8 @@ class NLIScorer:
     def windows(self, premise: str, claim: str) -> list[tuple[int, int]]:
         """Stretches of `premise` that cover it, overlap by a quarter, and each fit the model beside all of `claim`."""
         options = {"add_special_tokens": False, "verbose": False}
-        limit = min(self.tokenizer.model_max_length, getattr(self.config, "max_position_embeddings", LONGEST_INPUT))
+        encoder = getattr(self.config, "encoder_config", self.config)
+        limit = min(self.tokenizer.model_max_length, getattr(encoder, "max_position_embeddings", LONGEST_INPUT))
         # A window is tokenised again by itself, which can add a token at each end.
         spare = self.tokenizer.num_special_tokens_to_add(pair=True) + 4
         room = min(limit, LONGEST_INPUT) - spare - len(self.tokenizer(claim, **options)["input_ids"])

@@ -1,0 +1,64 @@
+"""Measure the default corrector on refuted FEVER claims with given evidence, and have a large model read its work."""
+
+from dataclasses import replace
+
+from benchmarks.evigenerate_common import claims_file, large_model, parser_for, rounded
+from benchmarks.record import record
+from evigenerate.assembly import build_checker
+from evigenerate.claims import REFUTES, Claim, read_labelled_claims
+from evigenerate.correctors import T5Corrector
+from evigenerate.metrics import correction_metrics
+from evigenerate.text import readable
+from train_scripts.claim_data import sample
+
+CLAIMS_READ = 100
+
+
+def question(claim: Claim, correction: str) -> str:
+    return (
+        f"Evidence: {' '.join(map(readable, claim.evidence or ()))}\nFalse claim: {claim.text}\n"
+        f"Proposed correction: {correction}\n\nIs the correction right: grammatical, supported by the evidence, and "
+        "still about what the claim was about? A pronoun in the evidence may stand for the claim's subject. "
+        "Reply YES or NO."
+    )
+
+
+def main() -> None:
+    parser = parser_for(__doc__, needs_server=True)
+    parser.add_argument("--claims", type=int, default=400, help="of the 1,000 refuted (default: %(default)s)")
+    arguments = parser.parse_args()
+    everything = read_labelled_claims(claims_file(arguments.data, "fever_test"), "evidence")
+    claims = sample([claim for claim in everything if claim.label == REFUTES], arguments.claims)
+    texts, references = [claim.text for claim in claims], [claim.reference or "" for claim in claims]
+    corrector = T5Corrector()
+    checker = replace(build_checker(corrector=corrector), explain=False)
+    first = corrector.propose([(claim.text, claim.evidence or ()) for claim in claims])
+    default = [result.correction for result in checker.check(claims)]
+    outputs: dict[str, list[str | None]] = {
+        "`evigenerate check`": default,
+        "`evigenerate check --binary`": [result.correction for result in replace(checker, binary=True).check(claims)],
+        "the corrector's first rewrite, not verified": [next(iter(rewrites), None) for rewrites in first],
+        "copy the claim": list(texts),
+        "drop its last word": [text.rsplit(" ", 1)[0] for text in texts],
+    }
+    rows = [
+        {
+            "output": name,
+            "claims": len(claims),
+            "changed": sum(new not in (None, old) for old, new in zip(texts, written, strict=True)),
+            **rounded(correction_metrics(texts, written, references)),
+        }
+        for name, written in outputs.items()
+    ]
+    print(*rows, sep="\n", flush=True)
+    pairs = list(zip(claims, default, strict=True))[:CLAIMS_READ]
+    offered = [(claim, correction) for claim, correction in pairs if correction and correction != claim.text]
+    replies = large_model(arguments.url).chat([question(*pair) for pair in offered], max_tokens=8)
+    accepted = sum(reply.text.upper().startswith("YES") for reply in replies)
+    reading = [{"refuted claims": len(pairs), "corrections offered": len(offered), "accepted as right": accepted}]
+    command = f"python -m benchmarks.evigenerate_correct DATA URL --claims {arguments.claims}"
+    record("evigenerate_correct", command, {"scores": rows, "reading": reading})
+
+
+if __name__ == "__main__":
+    main()

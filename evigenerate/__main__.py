@@ -1,0 +1,3 @@
+from evigenerate.cli import main
+
+raise SystemExit(main())

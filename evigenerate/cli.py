@@ -1,0 +1,162 @@
+"""The `evigenerate` command."""
+
+import sys
+from argparse import Namespace
+from contextlib import ExitStack
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from evigenerate.assembly import DEFAULT_LLM, SMALL_LLM_WARNING, build_checker
+from evigenerate.claims import BadRow, Claim, as_claim, balanced_sample, read_claims, read_labelled_claims
+from evigenerate.dataset import check_room_for_dataset, describe, save_evidence_dataset
+from evigenerate.evidence import EvidenceGenerator
+from evigenerate.filters import EvidenceWriter
+from evigenerate.options import build_parser
+from evigenerate.output import as_json_line, as_tables, as_text
+from evigenerate.prompts import find_prompt, load_prompts
+from evigenerate.ranking import CRITERIA, export_sheet, key_path, report_ranks
+from evigenerate.verifiers import ALONE, WITH_EVIDENCE
+from ficclaim_core.errors import FicClaimError
+from ficclaim_core.files import replacing_file
+from ficclaim_core.llm import LLM, llm_from_arguments, open_llm
+from ficclaim_core.terminal import EXIT_ERROR, run_command, say
+
+EXIT_SKIPPED = 3
+CLAIMS_PER_BATCH = 256
+ON_THIS_MACHINE = "local"
+
+
+def check(arguments: Namespace) -> int:
+    rows = _rows_to_check(arguments)
+    _check_output(arguments.output, [arguments.input, *(arguments.source or ()), *arguments.prompts])
+    llm, secondary_llm = _llms(arguments)
+    named = {name: getattr(arguments, name) for name in ("strategy", "filter", "prompts", "turns", "samples", "binary")}
+    checker = build_checker(
+        llm=llm,
+        secondary_llm=secondary_llm,
+        sources=arguments.source or (),
+        verifier=arguments.verifier,
+        labels=_labels(arguments.labels),
+        corrector=arguments.corrector,
+        **named,
+    )
+    for row in rows:
+        if isinstance(row, BadRow):
+            say(f"{arguments.input}, line {row.line}: {row.reason}")
+    claims = [row for row in rows if isinstance(row, Claim)]
+    generates = checker.writer is not None and arguments.evidence_field is None
+    if claims and llm is None and (generates or {arguments.verifier, arguments.corrector} & {WITH_EVIDENCE, ALONE}):
+        say(SMALL_LLM_WARNING)
+    show, checked = as_json_line if arguments.format == "jsonl" else as_text, 0
+    with ExitStack() as stack:
+        out = sys.stdout
+        if arguments.output and claims:
+            draft = stack.enter_context(replacing_file(arguments.output))
+            out = stack.enter_context(draft.open("w", encoding="utf-8", newline="\n"))
+        for first in range(0, len(claims), CLAIMS_PER_BATCH):
+            if first:
+                say(f"Checked {first} of {len(claims)} claims.")
+            batch = claims[first : first + CLAIMS_PER_BATCH]
+            for claim, result in zip(batch, checker.check(batch), strict=True):
+                if result.error:
+                    say(f"{_place(arguments.input, claim)}: not checked: {result.error}.")
+                else:
+                    out.write(show(result, arguments.transcripts))
+                    checked += 1
+            out.flush()
+    if checked < len(rows):
+        say(f"{len(rows) - checked} of {len(rows)} rows were not checked. A second run repeats no finished work.")
+    return 0 if checked == len(rows) else EXIT_SKIPPED if checked else EXIT_ERROR
+
+
+def dataset(arguments: Namespace) -> int:
+    claims = balanced_sample(read_labelled_claims(arguments.input), arguments.claims, arguments.seed)
+    check_room_for_dataset(arguments.output, len(claims))
+    llm, secondary_llm = _llms(arguments)
+    prompt = find_prompt(arguments.strategy, arguments.prompts)
+    generator = EvidenceGenerator(prompt, llm or open_llm(DEFAULT_LLM), secondary_llm, arguments.turns)
+    writer = EvidenceWriter(generator, arguments.filter)
+    if llm is None:
+        say(SMALL_LLM_WARNING)
+    written = writer.write([claim.text for claim in claims])
+    failed = [(claim, evidence) for claim, evidence in zip(claims, written, strict=True) if evidence.error]
+    for claim, evidence in failed:
+        say(f"{_place(arguments.input, claim)}: left out: {evidence.error}.")
+    sizes = save_evidence_dataset(arguments.output, claims, written, describe(writer, arguments.input))
+    say(f"Saved {sizes['train']} training and {sizes['test']} test claims in {arguments.output}.")
+    return EXIT_SKIPPED if failed else 0
+
+
+def prompts(arguments: Namespace) -> None:
+    if arguments.name:
+        for name, text in asdict(find_prompt(arguments.name, arguments.prompts)).items():
+            if text:
+                print(f"{name}:\n{text}\n" if "\n" in text else f"{name}: {text}\n")
+        return
+    known = load_prompts(arguments.prompts).values()
+    varied = {prompt.strategy for prompt in known if prompt.name != prompt.strategy}
+    for prompt in known:
+        if prompt.name not in varied:
+            print(f"{prompt.name:30} {prompt.about}")
+    say(f"A strategy's own name uses built-in hints, which need no download: {', '.join(sorted(varied))}.")
+
+
+def sheet(arguments: Namespace) -> None:
+    count = export_sheet(arguments.datasets, arguments.output, arguments.claims, arguments.seed)
+    say(
+        f"Saved {count} claims in {arguments.output}. Give each person a copy, to rank each claim's rows from 1 (best) "
+        f"for {', '.join(CRITERIA)}. Keep {key_path(arguments.output)} from them: `evigenerate ranks` needs it."
+    )
+
+
+def ranks(arguments: Namespace) -> None:
+    print(as_tables(report_ranks(arguments.sheets, arguments.key)), end="")
+
+
+def _rows_to_check(arguments: Namespace) -> list[Claim | BadRow]:
+    if bool(arguments.claims) == bool(arguments.input):
+        hint = " Put the claim before --source." if arguments.source and not arguments.claims else ""
+        raise FicClaimError(f'Give either a claim, as in `evigenerate check "CLAIM"`, or --input FILE.{hint}')
+    if arguments.input:
+        return read_claims(arguments.input, arguments.evidence_field)
+    if arguments.evidence_field is not None:
+        raise FicClaimError("--evidence-field names a field of each row, so it needs --input FILE.")
+    if len(arguments.claims) > 1 and any(" " not in text.strip() for text in arguments.claims):
+        raise FicClaimError("The claim came as separate words. Put it in quotes.")
+    return [replace(as_claim(text), id=number) for number, text in enumerate(arguments.claims, start=1)]
+
+
+def _check_output(output: Path | None, inputs: list[Path | None]) -> None:
+    if output and output.exists():
+        if output.is_dir():
+            raise FicClaimError(f"{output}: this is a folder. Give --output a file's name.")
+        if any(path and path.exists() and output.samefile(path) for path in inputs):
+            raise FicClaimError(f"{output}: this is also an input. Give --output another name.")
+
+
+def _llms(arguments: Namespace) -> tuple[LLM | None, LLM | None]:
+    llm = llm_from_arguments(arguments)
+    if arguments.secondary_llm is None:
+        if arguments.secondary_base_url is not None:
+            raise FicClaimError("--secondary-base-url needs --secondary-llm MODEL, the name of the model there.")
+        return llm, None
+    url = arguments.secondary_base_url or arguments.base_url
+    changes = {"llm": arguments.secondary_llm, "base_url": None if url == ON_THIS_MACHINE else url}
+    return llm, llm_from_arguments(Namespace(**vars(arguments) | changes))
+
+
+def _labels(text: str | None) -> dict[str, str]:
+    pairs = [pair.split("=") for pair in text.split(",")] if text else []
+    if any(len(pair) != 2 for pair in pairs):
+        raise FicClaimError(f"--labels is {text!r}. Write it like LABEL_0=contradiction,LABEL_1=entailment.")
+    return {label.strip(): meaning.strip() for label, meaning in pairs}
+
+
+def _place(path: Path | None, claim: Claim) -> str:
+    return f"{path}, line {claim.line}" if path else f"Claim {claim.id}"
+
+
+def main(argv: list[str] | None = None) -> int:
+    arguments = build_parser().parse_args(argv)
+    commands = {"check": check, "dataset": dataset, "prompts": prompts, "sheet": sheet, "ranks": ranks}
+    return run_command("evigenerate", lambda: commands[arguments.command](arguments))

@@ -1,0 +1,49 @@
+import json
+
+import pytest
+from transformers import pipeline
+
+import evigenerate.pipelines  # noqa: F401 (registers the tasks)
+from ficclaim_core.llm import open_llm
+from tests.support.claim_models import save_encoder, ship_rows, word_tokenizer
+
+CLAIMS = ["Ship 1 is blue.", "Ship 2 is red."]
+
+
+def test_the_stages_chain_and_agree_with_the_joined_pipeline(server):
+    llm = open_llm("mock", server.url)
+    results = pipeline("evigenerate-evidence", model=llm, strategy="questions")(CLAIMS)
+    results = pipeline("evigenerate-filter", model=llm)(results, filter="last-paragraph")
+    results = pipeline("evigenerate-verify", model=llm)(results)
+    results = pipeline("evigenerate-correct", model=llm, verifier="llm")(results)
+    joined = pipeline("evigenerate", model=llm, strategy="questions", filter="last-paragraph", corrector="llm")
+    assert [result["correction"] for result in results] == ["Ship 1 is red.", "Ship 2 is red."]
+    assert [result["correction"] for result in joined(CLAIMS)] == ["Ship 1 is red.", "Ship 2 is red."]
+    assert joined(CLAIMS[0]) == next(joined(claim for claim in CLAIMS))
+    assert joined([]) == []
+    with pytest.raises(TypeError, match="no option 'stratgy'"):
+        joined(CLAIMS, stratgy="relation")
+
+
+def test_a_checkpoint_verifies_alike_alone_and_in_batches_and_saves_plainly(tmp_path):
+    verify = pipeline("evigenerate-verify", model=save_encoder(tmp_path / "nli"), binary=True)
+    rows = [*ship_rows(3), {"claim": "Tom is dead.", "evidence": "The rain fell. Tom had no sister."}]
+    together = verify(rows)
+    assert [each["confidence"] for each in together] == pytest.approx([verify(r)["confidence"] for r in rows], abs=2e-4)
+    assert all(sum(each["decisive"] for each in result["evidence"]) == 1 for result in together)
+    verify.save_pretrained(tmp_path / "saved")
+    assert "custom_pipelines" not in json.loads((tmp_path / "saved" / "config.json").read_text("utf-8"))
+
+
+def test_a_local_model_holds_a_dialogue(tmp_path):
+    import torch
+    from transformers import GPT2Config, GPT2LMHeadModel
+
+    torch.manual_seed(0)
+    model = GPT2LMHeadModel(GPT2Config(vocab_size=32, n_embd=16, n_layer=1, n_head=2, eos_token_id=1, bos_token_id=1))
+    model.save_pretrained(tmp_path)
+    word_tokenizer(length=1024).save_pretrained(tmp_path)
+    generate = pipeline("evigenerate-evidence", model=str(tmp_path), turns=1)
+    results = generate(["Tom is dead.", "Mara was on the red ship."])
+    assert [result["hints"][0] for result in results] == ["Tom", "Mara"]
+    assert [[turn["speaker"] for turn in result["transcript"]] for result in results] == [["primary", "secondary"]] * 2
