@@ -6,6 +6,7 @@ import statistics
 import sys
 import tempfile
 import time
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -21,11 +22,7 @@ from plotcheck.review import Criteria, Review
 
 BOOKS = {"the-sign-of-the-four": 20, "war-and-peace": 300}
 KEY_PRESSES = "jejejdjeje"
-_TIMED_KEY = """
-const [key, done] = arguments, began = performance.now();
-document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
-requestAnimationFrame(() => setTimeout(() => done(performance.now() - began)));
-"""
+_PRESS = 'document.body.dispatchEvent(new KeyboardEvent("keydown", { key: arguments[0], bubbles: true }))'
 
 
 def made_up_outcome(book: Path, count: int) -> Outcome:
@@ -44,20 +41,28 @@ def measure(book: Path, count: int, folder: Path) -> dict[str, Any]:
     write_text(page, html_page(outcome))
     writing = time.process_time() - began
     with open_browser(folder) as browser:
-        began = time.monotonic()
+        browser.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
         browser.get(page.as_uri())
-        wait_until_painted(browser)
-        opening = time.monotonic() - began
-        presses = [browser.execute_async_script(_TIMED_KEY, key) for key in KEY_PRESSES]
+        moments = [_busy_seconds(browser)]
+        for key in KEY_PRESSES:
+            browser.execute_script(_PRESS, key)
+            moments.append(_busy_seconds(browser))
     return {
         "book": book.stem,
         "words": f"{len(outcome.documents[0].text.split()):,}",
         "findings": count,
         "page, MB": round(page.stat().st_size / 1e6, 1),
         "to write, CPU s": round(writing, 1),
-        "to open, s": round(opening, 1),
-        "key to paint, median ms": round(statistics.median(presses)),
+        "to open, CPU s": round(moments[0], 1),
+        "a key press, median CPU ms": round(1000 * statistics.median(b - a for a, b in pairwise(moments))),
     }
+
+
+def _busy_seconds(browser: Any) -> float:
+    """The CPU time of the page's main thread, once it has painted. Other jobs on the machine do not add to it."""
+    wait_until_painted(browser)
+    metrics = browser.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+    return next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -13,7 +13,7 @@ from ficclaim_core.sentences import Bounds
 from plotcheck.findings import Skipped
 from plotcheck.reports.paragraphs import paragraph_bounds
 
-PARAGRAPHS_IN_BLOCK = 40
+PARAGRAPHS_IN_BLOCK = 20
 CHARACTERS_IN_LINE = 70
 
 

@@ -44,7 +44,7 @@ def left_out_lines(story: Story) -> Iterator[str]:
         words: Counter[str] = Counter()
         for part in document.left_out:
             words[part.reason] += part.words
-        if parts := [f"{reason} ({counted(count, 'word')})" for reason, count in words.items()]:
+        if parts := [f"{reason} ({counted(count, 'word')})" if count else reason for reason, count in words.items()]:
             yield f"Left out of {document.file or 'the text'}: {_listed(parts)}."
     if story.passed_over:
         yield f"Left out of {story.name}: {_listed([f'{path.name} ({why})' for path, why in story.passed_over])}."

@@ -90,6 +90,8 @@ function select(finding, quote = 0, { scrollBook = true, focus = true } = {}) {
   [current, shownQuote] = [finding, quote];
   draw();
   if (!finding) return;
+  // The last arc is drawn on top.
+  finding.arc.parentNode.append(finding.arc);
   finding.card.scrollIntoView({ block: "nearest" });
   if (focus) finding.card.focus({ preventScroll: true });
   if (scrollBook) scrollBookTo(byId(finding.quotes[quote].dataset.target), "center");
@@ -177,7 +179,7 @@ for (const link of all("#chapters a")) {
   });
 }
 
-byId("filters").addEventListener("input", draw);
+for (const type of ["input", "change"]) byId("filters").addEventListener(type, draw);
 byId("export").addEventListener("click", exportDismissals);
 byId("theme").addEventListener("click", switchTheme);
 book.addEventListener("scroll", showReadingPlace, { passive: true });
