@@ -36,9 +36,11 @@ _MISSED_END = re.compile(
     rf"(?<![\w.])(?!(?:{_ABBREVIATIONS})\.)(?:[^\W\d_][a-z]+|(?<=[a-z] )I)[.!?]+[\"')]*(?= [\"'(]*[A-Z])"
     r"|(?<![A-Z]\. )\b(?:I|[a-z]{2,}|\d+)[.!?]+[\"']*(?= [\"']?(?:I|He|She|It|We|They|You|The|But|And|My|His|Her)\b)"
 )
+# The trained splitter's time grows with the square of a word's length.
+_ENDLESS_WORD = re.compile(r"(?<!\S)\S{300,}")
 _TRAILING_MARKS = re.compile(r" ?(?:[.!?,;:)\]]|[\"']+[,;:)]|…[\"']|\W{0,40}$)")
 _CLAUSE_ENDS = (re.compile(r"[;:.!?](?= )"), re.compile(r"[,—][\"']?(?= )|—(?=\w)"), re.compile(r"\S(?= )"))
-_WRAPPED_LINE_WIDTH = 130
+WRAPPED_LINE_WIDTH = 130
 _LONGEST_HEADLINE = 50
 
 
@@ -55,7 +57,7 @@ def sentence_texts(text: str) -> list[str]:
 def split_paragraphs(text: str) -> list[Bounds]:
     """Paragraphs, whether blank lines or indents part them or each is one long line. Hard wraps part nothing."""
     blocks = _pieces(text, [0, *(match.end() for match in _BLANK_LINE.finditer(text)), len(text)])
-    return [paragraph for block in blocks for paragraph in _paragraphs_of_block(text, *block)]
+    return [paragraph for block in blocks for paragraph in paragraphs_of_lines(text, *block)]
 
 
 def sentences_of_paragraph(text: str, start: int, end: int, markup: Sequence[Markup] = ()) -> list[Bounds]:
@@ -63,17 +65,13 @@ def sentences_of_paragraph(text: str, start: int, end: int, markup: Sequence[Mar
 
     wording = Wording(text, start, end, markup)
     paragraph = wording.text
-    proposed = {len(paragraph[begin:stop].rstrip()) + begin for begin, stop in nupunkt.sent_spans(paragraph)}
+    words = _ENDLESS_WORD.sub(lambda match: " " * len(match[0]), paragraph)
+    proposed = {begin + len(paragraph[begin:stop].rstrip()) for begin, stop in nupunkt.sent_spans(words)}
     proposed |= {match.end() for match in _MISSED_END.finditer(paragraph)}
     cuts = [cut for cut in sorted(proposed) if 0 < cut < len(paragraph) and _ends_sentence(paragraph, cut)]
     sentences = _pieces(paragraph, [0, *cuts, len(paragraph)])
     ends = [cut for bounds in sentences for cut in _ends_within_limit(paragraph, *bounds)]
     return list(_pieces(text, [start, *map(wording.place, ends[:-1]), end]))
-
-
-def split_lines(text: str, start: int, end: int) -> list[Bounds]:
-    """The lines of `text[start:end]` that are not blank, without the white space around them."""
-    return list(_pieces(text, [start, *(match.end() for match in _LINE_BREAK.finditer(text, start, end)), end]))
 
 
 def _pieces(text: str, cuts: list[int]) -> Iterator[Bounds]:
@@ -85,8 +83,9 @@ def _pieces(text: str, cuts: list[int]) -> Iterator[Bounds]:
             yield start, start + len(stripped)
 
 
-def _paragraphs_of_block(text: str, start: int, end: int) -> Iterator[Bounds]:
-    lines = split_lines(text, start, end)
+def paragraphs_of_lines(text: str, start: int, end: int) -> Iterator[Bounds]:
+    """The paragraphs of a run of lines, told only by how each line ends and the next begins."""
+    lines = list(_pieces(text, [start, *(match.end() for match in _LINE_BREAK.finditer(text, start, end)), end]))
     width = max(stop - begin for begin, stop in lines)
     indents = [len(_LINE_BREAK.split(text[stop:begin])[-1]) for (_, stop), (begin, _) in pairwise(lines)]
     margin = min(indents, default=0)
@@ -98,7 +97,7 @@ def _paragraphs_of_block(text: str, start: int, end: int) -> Iterator[Bounds]:
         elif _OPENS_SENTENCE.match(next_line) and not _TITLE_AT_END.search(line[-10:]):
             had_room = len(line) + len(next_line.split(maxsplit=1)[0]) < width * 0.85
             if _CLOSED.search(line[-8:]):
-                if had_room or width > _WRAPPED_LINE_WIDTH or indent > margin + 1 or _heads_chapter(next_line, width):
+                if had_room or width > WRAPPED_LINE_WIDTH or indent > margin + 1 or _heads_chapter(next_line, width):
                     cuts.append(following)
             elif begin == cuts[-1] and _is_headline(line, had_room):
                 cuts.append(following)

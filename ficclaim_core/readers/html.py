@@ -72,8 +72,10 @@ def _matter(element: Element, types: set[str]) -> str | None:
 def _omission(element: Element, labels: set[str]) -> str | None:
     if labels & _NOTES or _NOTE_ID.fullmatch(element.get("id", "")):
         return draft.FOOTNOTES
-    if element.tag == "del":
+    if element.tag == "del" or (element.tag == "span" and "deletion" in labels):
         return draft.DELETIONS
+    if "comment-start" in labels:
+        return draft.COMMENTS
     if element.tag == "div" and element.get("title") in ("header", "footer"):
         return draft.RUNNING_HEADS
     if element.get("hidden") is not None or _HIDDEN.search(element.get("style", "")):

@@ -28,11 +28,11 @@ _FENCE = re.compile(r"(?:`{3,}|~{3,}(?=\w)|:{3,})[^`]{0,100}")
 _TABLE_RULE = re.compile(r"\|[-:| ]*-\s?:?\s?\|")
 _TAGS = "a|b|i|u|em|strong|span|div|p|sup|sub|small|center|cite|mark|ins|font|img|hr|blockquote|section|h[1-6]"
 _INLINE = re.compile(
-    r"\\(?P<escaped>[!-/:-@\[-`{-~]|(?=[\r\n]))"
+    r"\\(?P<escaped>[!-/:-@\[-`{-~])"
     r"|(?P<entity>&#?\w{2,10};)"
     r"|(?P<note>\^\[[^\[\]]{1,2000}\])"
-    r"|(?P<struck>~~[^~\s][^~]{0,2000}~~|\{--[^{}]{0,2000}--\})"
-    r"|(?P<remark>\{>>[^{}]{0,2000}<<\})"
+    r"|(?P<struck>~~[^~\s][^~]{0,2000}~~|\{--[^{}]{0,2000}--\}|\[[^\[\]]{0,2000}\]\{\.deletion[^{}]{0,200}\})"
+    r"|(?P<remark>\{>>[^{}]{0,2000}<<\}|\[[^\[\]]{0,2000}\]\{\.comment-start[^{}]{0,200}\})"
     r"|!\[[^\[\]]{0,500}\]\([^()]{0,1000}\)|\[\^[^\]\s]{1,50}\]"
     r"|\[(?P<label>[^\[\]]{0,2000})\](?:\((?:[^()]|\([^()]{0,100}\)){0,1000}\)|\[[^\[\]^]{0,100}\]|\{[#.][^{}]{0,200}\})"
     r"|(?<=\w)\*(?P<stressed>\w{1,40})\*|\*(?P<stressed_start>\w{1,40})\*(?=\w)"
@@ -69,6 +69,8 @@ def _hide_notes_and_quote_marks(marked: MarkedText) -> None:
                 marked.hide(*trimmed(start, line))
             elif marks := _QUOTE_MARKS.match(line):
                 marked.hide(start, start + marks.end())
+            if line.endswith("\\") and not line.endswith("\\\\"):
+                marked.hide(start + len(line) - 1, start + len(line))
         after_blank = not content
     marked.mask()
 

@@ -23,7 +23,8 @@ def read_pdf(data: bytes, name: str) -> Draft:
     size = Counter(round(line.size, 1) for page in pages for line in page for _ in line.text[::10]).most_common(1)[0][0]
     pitch = _pitch(pages, size)
     pages = _without(pages, running_heads(pages, size, pitch), draft.RUNNING_HEADS, writer)
-    pages = _without(pages, [line for page in pages for line in footnotes(page, size)], draft.FOOTNOTES, writer)
+    notes = [line for page in pages for line in footnotes(page, size, pitch)]
+    pages = _without(pages, notes, draft.FOOTNOTES, writer)
 
     lines = [line for page in pages for line in page]
     layout, joiner = _Layout(lines, size, pitch), LineJoiner([line.text for line in lines])

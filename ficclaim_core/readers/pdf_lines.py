@@ -33,7 +33,7 @@ class Line:
     right: float
     baseline: float
     size: float
-    has_note_mark: bool = False
+    note_marks: tuple[str, ...] = ()
 
 
 def pages_of(data: bytes, name: str) -> tuple[list[list[Line]], list[int]]:
@@ -78,15 +78,19 @@ def _lines(layer: Any, page: int) -> list[Line]:
     for match in _LINE.finditer(text):
         line = _line(layer, text, match.start(), match.start() + len(match[0].rstrip()), page)
         last = lines[-1] if lines else None
-        # PDFium starts a new line at raised type, such as the number of a note.
-        if last and abs(last.baseline - line.baseline) < 0.6 * max(last.size, line.size) and line.left > last.right - 1:
-            _extend(last, line)
-        elif last and _is_drop_capital(last, line):
+        if last and _is_drop_capital(last, line):
             line.text = _with_drop_capital(last.text, line.text)
             lines[-1] = line
+        elif last and _shares_row(last, line):
+            _extend(last, line)
         else:
             lines.append(line)
     return lines
+
+
+def _shares_row(line: Line, piece: Line) -> bool:
+    """PDFium starts a new line at raised type, such as the number of a note."""
+    return abs(line.baseline - piece.baseline) < 0.6 * max(line.size, piece.size) and piece.left > line.right - 1
 
 
 def _is_drop_capital(line: Line, following: Line) -> bool:
@@ -101,29 +105,30 @@ def _with_drop_capital(capital: str, rest: str) -> str:
 
 def _extend(line: Line, piece: Line) -> None:
     if piece.size < SMALL_TYPE * line.size and re.fullmatch(r"\d{1,3}|[*†‡]", piece.text):
-        line.has_note_mark = True
+        line.note_marks += (piece.text,)
         return
     if len(piece.text) > len(line.text):
         line.baseline, line.size = piece.baseline, piece.size
     line.text += (" " if piece.left - line.right > 0.1 * line.size else "") + piece.text
-    line.right, line.has_note_mark = piece.right, line.has_note_mark or piece.has_note_mark
+    line.right, line.note_marks = piece.right, line.note_marks + piece.note_marks
 
 
 def _line(layer: Any, text: str, start: int, end: int, page: int) -> Line:
     middle = next(index for index in range((start + end - 1) // 2, end) if not text[index].isspace())
     size, baseline = _size_and_baseline(layer, middle)
-    kept, done = [], start
+    kept, marks, done = [], [], start
     for mark in _NOTE_MARK.finditer(text, start + 1, end):
         mark_size, mark_baseline = _size_and_baseline(layer, mark.start(1))
         if mark_size < SMALL_TYPE * size and mark_baseline > baseline + 0.1 * size:
             kept.append(text[done : mark.start()])
+            marks.append(mark[1])
             done = mark.end()
     words = ("".join(kept) + text[done:end]).translate(_SPELLED_OUT)
     words = words.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     if (opening := re.match(r"(\W?[A-Z]) (.+)", words)) and _size_and_baseline(layer, start)[0] > 1.5 * size:
         words = _with_drop_capital(opening[1], opening[2])
     left, right = layer.get_charbox(start, loose=True)[0], layer.get_charbox(end - 1, loose=True)[2]
-    return Line(words, page, left, right, baseline, size, has_note_mark=bool(kept))
+    return Line(words, page, left, right, baseline, size, tuple(marks))
 
 
 def _size_and_baseline(layer: Any, index: int) -> tuple[float, float]:

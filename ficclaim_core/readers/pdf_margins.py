@@ -9,7 +9,7 @@ from ficclaim_core.lines import is_chapter_line, is_dateline, is_prose, numbered
 from ficclaim_core.readers.pdf_lines import SMALL_TYPE, Line
 
 _PAGE_NUMBER = re.compile(r"(?i)[-–—\[( ]*(?:page )?(\d{1,5})(?: ?(?:of|/) ?\d{1,5})?[-–—\]). ]*")
-_NOTE_START = re.compile(r"\d{1,3}\b|\d{1,3}[A-Z]|[*†‡]")
+_NOTE_START = re.compile(r"(\d{1,3}|[*†‡])\.? ?[\"'“‘(]?[A-Z]")
 
 
 def running_heads(pages: list[list[Line]], size: float, pitch: float) -> list[Line]:
@@ -33,18 +33,16 @@ def running_heads(pages: list[list[Line]], size: float, pitch: float) -> list[Li
     return _with_their_kin(heads, pages, pitch)
 
 
-def footnotes(page: list[Line], size: float) -> list[Line]:
-    """The small type at the foot of a page whose text refers to a note."""
-    if not any(line.has_note_mark for line in page):
-        return []
-    small: list[Line] = []
-    for line in sorted(page, key=lambda line: line.baseline):
-        if line.size >= SMALL_TYPE * size:
-            break
-        small.append(line)
-    while small and not _NOTE_START.match(small[-1].text):
-        small.pop()
-    return small
+def footnotes(page: list[Line], size: float, pitch: float) -> list[Line]:
+    """The foot of a page, from the line that starts with the mark of a note, in small type or after a gap."""
+    downwards = sorted(page, key=lambda line: -line.baseline)
+    marks: set[str] = set()
+    for index, (above, line) in enumerate(pairwise(downwards), 1):
+        marks.update(above.note_marks)
+        is_apart = line.size < SMALL_TYPE * size or above.baseline - line.baseline > 1.3 * pitch
+        if is_apart and (start := _NOTE_START.match(line.text)) and start[1] in marks:
+            return downwards[index:]
+    return []
 
 
 def _edge_lines(page: list[Line], pitch: float) -> Iterator[Line]:

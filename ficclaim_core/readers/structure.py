@@ -8,6 +8,7 @@ from ficclaim_core.readers.chapters import chapter_names, is_evidence, numbered_
 from ficclaim_core.readers.draft import Block, Draft
 from ficclaim_core.readers.limits import count_words
 from ficclaim_core.readers.matter import matter_around, outer_matter
+from ficclaim_core.readers.wraps import unwrapped
 from ficclaim_core.wording import Wording
 
 # Markup can make a heading several times longer in the file than on the page.
@@ -16,6 +17,8 @@ _LONGEST_LOOK = 4 * LONGEST_HEADING
 
 def build_document(draft: Draft, file: str | None) -> Document:
     """The document of `draft`, whose blocks are marked along the way."""
+    if draft.guess_headings and not draft.markup:
+        draft.blocks = unwrapped(draft.text, draft.blocks)
     seen = [(block, _opening(draft, block)) for block in draft.blocks if not block.left_out]
     scene_breaks = tuple((block.start, block.end) for block, line in seen if is_scene_break(line))
     seen = [(block, line) for block, line in seen if line and not is_scene_break(line)]

@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+import textwrap
 from itertools import product
 
 import pytest
@@ -72,6 +73,12 @@ def test_offsets_refer_to_the_decoded_file(encoding, line_end):
 
 def test_one_paragraph_a_line_needs_no_blank_lines():
     assert outline(read("\n".join(STORY))) == expected(STORY)
+
+
+@pytest.mark.parametrize("suffix", [".txt", ".docx", ".rtf"])
+def test_hard_wraps_saved_as_paragraphs(suffix):
+    lines = [line for paragraph in STORY for line in textwrap.wrap(paragraph, 70, break_on_hyphens=False)]
+    assert outline(read(WRITERS[suffix](lines), suffix)) == expected(STORY)
 
 
 MARKS = "Ines|left|. | |\n|\n\n|\r|# |> |- |*|_|`|[|]|(|)|](a)|[^1]|: |"

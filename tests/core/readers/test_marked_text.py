@@ -14,6 +14,7 @@ BOTH = ["He left.", "She stayed."]
         ("He l*ef*t. She sta<i>yed</i>&#46;", {}),
         ("> He\n> left.\n>\n> She stayed.", {}),
         ("    He left.\n\n\tShe stayed.", {}),
+        ("He\\\nleft.\\\nShe [not]{.deletion}[stayed]{.insertion}.", {"tracked deletions": 1}),
         ("- He left.\n- She stayed.", {}),
         ("| He left. | She stayed. |\n|---|--:|", {}),
         ("He [left](http://a.example/b_(c). D). ![A map.](m.png) [She][1] stayed\\.\n\n[1]: cast.md", {}),

@@ -59,9 +59,10 @@ def test_a_drop_capital_belongs_to_its_word():
     assert texts(read(pdf_of([lines]), ".pdf")) == ["The mill stood by the old river."]
 
 
-def test_a_footnote_does_not_cut_into_a_sentence():
-    first = [*page("The mill was old.", "Ines rowed to the"), (194.4, 705, 7, "1"), (72, 80, 9, "1 Built in 1820.")]
-    first.insert(1, first.pop(2))
+@pytest.mark.parametrize("size", [9, 12])
+def test_a_footnote_does_not_cut_into_a_sentence(size):
+    marked, last = page("The mill was old.", "Ines rowed to the")
+    first = [marked, (194.4, 705, 7, "1"), last, (72, 80, size, "1 Built in 1820.")]
     document = read(pdf_of([first, page("far bank.")]), ".pdf")
     assert texts(document) == ["The mill was old.", "Ines rowed to the far bank."]
     assert left_out(document) == {"footnotes": 4}
