@@ -32,7 +32,7 @@ class FicClaimConfig(datasets.BuilderConfig):
 
 
 class FicClaim(datasets.GeneratorBasedBuilder):
-    """`FicClaim(config_name="five_errors", stories=["stories.jsonl"], seed=1)`: every field of `Recipe` is an option."""
+    """`FicClaim(config_name="five_errors", stories=["stories.jsonl"], seed=1)`: it takes `Recipe`'s fields."""
 
     BUILDER_CONFIG_CLASS = FicClaimConfig
     BUILDER_CONFIGS = [FicClaimConfig(name=name, version=VERSION) for name in DEFAULT_CONFIGS]  # noqa: RUF012

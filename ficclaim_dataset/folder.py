@@ -17,7 +17,7 @@ from ficclaim_core.files import replacing_folder, write_json, write_text
 from ficclaim_core.terminal import say
 from ficclaim_dataset.corpus import Corpus
 from ficclaim_dataset.negators import open_negator
-from ficclaim_dataset.recipe import DEFAULT_CONFIGS, SPLITS, Recipe, error_count
+from ficclaim_dataset.recipe import DEFAULT_CONFIGS, GROUNDED, SPLITS, Recipe, error_count
 from hub_cards import dataset_card
 
 if TYPE_CHECKING:
@@ -146,7 +146,9 @@ def _build_config(recipe: Recipe, config: str, corpus: Corpus, num_proc: int, fo
     with tempfile.TemporaryDirectory() as cache:
         builder = FicClaim(config_name=config, corpus=corpus, cache_dir=cache, **asdict(recipe))
         try:
-            workers = num_proc if num_proc > 1 else None
+            # An LLM runs its own requests at once, and neither its connections nor its weights should be forked.
+            uses_llm = (recipe.grounded if config == GROUNDED else recipe.negator) == "llm"
+            workers = num_proc if num_proc > 1 and not uses_llm else None
             builder.download_and_prepare(str(scratch / config), file_format="parquet", num_proc=workers)
         except DatasetGenerationError as error:
             if isinstance(error.__cause__, FicClaimError | OSError):

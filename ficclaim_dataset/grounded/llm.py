@@ -9,6 +9,7 @@ from typing import Any
 from ficclaim_core.document import plain
 from ficclaim_core.llm import LLM, Message
 from ficclaim_dataset.grounded.edits import KINDS, Edit
+from ficclaim_dataset.negators.checks import require_answers
 
 MAX_TOKENS = 2000
 PROMPT = Path(__file__).with_name("prompt.md")
@@ -18,6 +19,7 @@ def edits_by_llm(llm: LLM, stories: Sequence[Sequence[str]], tally: Counter[str]
     """The usable edits of each story. `tally` counts the others by fault, and the stories that got no reply."""
     conversations = [_conversation(sentences) for sentences in stories]
     replies = llm.chat(conversations, max_tokens=MAX_TOKENS, validate=_items, label="Writing grounded edits")
+    require_answers(replies)
     found: list[list[Edit]] = []
     for sentences, reply in zip(stories, replies, strict=True):
         results = [_edit(item, sentences) for item in _items(reply.text)] if reply.ok else [str(reply.problem)]

@@ -19,8 +19,9 @@ MEMORABLE = words(
 VAGUE_NOUNS = words(
     "thing one time way day night week month year hour minute second moment while bit part side end other deal "
     "number amount sky light air world life voice look smile sigh breath story people place word step mile foot "
-    "inch dollar pound water blood silence idea problem question morning evening sun moon sea size distance length scale kind sort case matter"
-    " difference mistake pause noise sound grin group crowd piece pair lot share sum franc buck cent price metre meter yard degree rouble copeck shilling"
+    "inch dollar pound water blood silence idea problem question morning evening sun moon sea size distance length "
+    "scale kind sort case matter difference mistake pause noise sound grin group crowd piece pair lot share sum "
+    "franc buck cent price metre meter yard degree rouble copeck shilling"
 )
 
 

@@ -1,8 +1,11 @@
 """Turns away what an LLM offers as a negation but is none."""
 
 import re
+from collections.abc import Sequence
 from enum import StrEnum
 
+from ficclaim_core.errors import FicClaimError
+from ficclaim_core.llm import Problem, Reply
 from ficclaim_core.tagging import tag_sentence
 
 LEAST_SHARED_WORDS = 0.5
@@ -15,7 +18,13 @@ class Rejection(StrEnum):
     UNCHANGED = "unchanged"
     CUT_OFF = "cut off"
     OFF_TOPIC = "off topic"
-    FAILED = "no reply"
+    FAILED = "refused or empty"
+
+
+def require_answers(replies: Sequence[Reply]) -> None:
+    """Going on without a reply that the server failed to give would make the rows depend on the network."""
+    if lost := [reply for reply in replies if reply.problem is Problem.UNAVAILABLE]:
+        raise FicClaimError(f"{len(lost)} requests failed: {lost[0].reason}. Run the same command again to go on.")
 
 
 def fault_of(sentence: str, negation: str) -> Rejection | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ficclaim_core.document import plain
 from ficclaim_core.llm import LLM, Problem, Reply
-from ficclaim_dataset.negators.checks import Rejection, fault_of
+from ficclaim_dataset.negators.checks import Rejection, fault_of, require_answers
 
 # Three times what the splitter's longest sentence needs.
 MAX_TOKENS = 400
@@ -28,6 +28,7 @@ def negate_with(llm: LLM, sentences: Sequence[str]) -> list[str | Rejection]:
         opening += [{"role": "user", "content": PROMPT.format(sentence)}, {"role": "assistant", "content": negation}]
     conversations = [[*opening, {"role": "user", "content": PROMPT.format(sentence)}] for sentence in sentences]
     replies = llm.chat(conversations, max_tokens=MAX_TOKENS, label="Negating sentences")
+    require_answers(replies)
     return [_negation(sentence, reply) for sentence, reply in zip(sentences, replies, strict=True)]
 
 
