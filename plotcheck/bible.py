@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from ficclaim_core.characters import Entity
 from ficclaim_core.document import Span
 from plotcheck.engine import Fact
 from plotcheck.findings import Finding
@@ -46,21 +45,23 @@ class Bible:
 
 
 def build_bible(story: Story, facts: Sequence[Fact], findings: Iterable[Finding]) -> Bible:
-    cast = sorted(story.cast.entities.values(), key=lambda entity: -entity.count)
-    by_alias = {alias.casefold(): entity for entity in reversed(cast) for alias in entity.aliases}
+    members = story.roster.members
+    by_alias = {alias.casefold(): member for member in reversed(members) for alias in (member.name, *member.aliases)}
     entries: dict[str, tuple[str, Entry]] = {}
     for fact in facts:
         if fact.category != "timeline":
-            entity = by_alias.get(fact.entity.casefold()) or Entity(fact.entity)
-            section = SECTIONS.get(fact.category, "objects")
-            _, entry = entries.setdefault(entity.name.casefold(), (section, _entry(entity)))
-            entry.aliases |= {fact.entity, *([fact.value] if fact.attribute == "alias" else [])} - {entry.name}
-            entry.facts += [] if fact.attribute == "alias" else [fact]
+            member = by_alias.get(fact.entity.casefold())
+            new = Entry(member.name, set(member.aliases)) if member else Entry(fact.entity, set())
+            _, entry = entries.setdefault(new.name.casefold(), (SECTIONS.get(fact.category, "objects"), new))
+            if fact.attribute != "alias":
+                entry.facts.append(fact)
+            elif fact.value != entry.name:
+                entry.aliases.add(fact.value)
     listed = {alias for _, entry in entries.values() for alias in entry.aliases}
-    for entity in cast:
-        if entity.count >= FEWEST_MENTIONS and (entity.is_place or entity.gender) and entity.name not in listed:
-            entries.setdefault(entity.name.casefold(), ("places" if entity.is_place else "characters", _entry(entity)))
-    rank = {entity.name: index for index, entity in enumerate(cast)}
+    for member in members:
+        if member.category and member.mentions >= FEWEST_MENTIONS and member.name not in listed:
+            entries.setdefault(member.name.casefold(), (SECTIONS[member.category], Entry(member.name, member.aliases)))
+    rank = {member.name: index for index, member in enumerate(members)}
     ordered = sorted(entries.values(), key=lambda pair: rank.get(pair[1].name, len(rank)))
     return Bible(
         story.title,
@@ -85,7 +86,3 @@ def statement(entity: str, attribute: str, value: str, asserted_by: str) -> str:
         claim = f"According to {'a speaker' if asserted_by == 'dialogue' else asserted_by}, {claim}"
     claim = " ".join(claim.split())
     return claim[0].upper() + claim[1:] + ("" if claim.endswith((".", "!", "?")) else ".")
-
-
-def _entry(entity: Entity) -> Entry:
-    return Entry(entity.name, entity.aliases - {entity.name})

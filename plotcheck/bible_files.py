@@ -50,7 +50,8 @@ def markdown_facts(text: str, name: str) -> list[Bounds]:
     """Where the facts stand. The quotes under them are left, since they still say what the writer corrected."""
     if header := _HEADER.match(text):
         require_known_format(int(header[1]), FORMAT_VERSION, name)
-    return [match.span(1) for match in _BULLET.finditer(text) if DISPUTED not in match[1]]
+    lines = re.sub("\r(?!\n)", "\n", text)
+    return [match.span(1) for match in _BULLET.finditer(lines) if DISPUTED not in match[1]]
 
 
 def json_facts(text: str, name: str) -> list[str]:

@@ -35,6 +35,8 @@ def refuse_unsafe_outputs(outputs: Sequence[Path], inputs: Sequence[Path]) -> No
     for index, output in enumerate(outputs):
         if output.is_dir():
             raise FicClaimError(f"{output}: this is a folder. Give the name of a file to write.")
+        if output.exists() and not output.is_file():
+            raise FicClaimError(f"{output}: this is a device or a pipe, not a file. To print, leave out --output.")
         if any(same_file(output, path) for path in inputs):
             raise FicClaimError(f"{output}: this is one of the inputs, and would be overwritten. Give another name.")
         if any(same_file(output, path) for path in outputs[:index]):

@@ -6,6 +6,7 @@ from ficclaim_core.document import Document, plain
 from plotcheck.baseline import OldFinding
 from plotcheck.findings import Finding, Skipped
 from plotcheck.review import Criteria, Review
+from plotcheck.stories import distinct_sources
 
 
 @dataclass
@@ -17,7 +18,7 @@ class Outcome:
 
     @property
     def documents(self) -> list[Document]:
-        return [document for review in self.reviews for document in review.story.documents]
+        return [source.document for source in distinct_sources(review.story for review in self.reviews)]
 
     @property
     def findings(self) -> list[Finding]:

@@ -1,11 +1,12 @@
 """One run of the command: read everything, check each story, and write the reports."""
 
+import io
 import sys
 from argparse import Namespace
 from pathlib import Path
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.files import replacing_file, write_text
+from ficclaim_core.files import replacing_file
 from ficclaim_core.llm import LLM, llm_from_arguments
 from ficclaim_core.terminal import EXIT_ERROR, printable, progress, say
 from plotcheck import bible_files
@@ -149,7 +150,7 @@ def _write_bible(outcome: Outcome, engine: Engine, path: Path) -> None:
     [checked] = outcome.reviews
     facts = engine.facts(checked.story.sentences)
     bible = build_bible(checked.story, facts, [*checked.report.findings, *checked.known])
-    write_text(path, bible_files.bible_text(bible, path))
+    _write(bible_files.bible_text(bible, path), path)
     say(f"Wrote the story bible to {path}.")
 
 
@@ -158,8 +159,9 @@ def _write(text: str, output: Path | None) -> None:
     if output is None and sys.stdout.isatty():
         print("\n".join(map(printable, text.splitlines())))
     elif output is None:
-        sys.stdout.flush()
-        sys.stdout.buffer.write(text.encode(errors="replace"))
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(newline="")
+        sys.stdout.write(text)
     else:
         with replacing_file(output) as draft:
             draft.write_bytes(text.encode(errors="replace"))

@@ -5,11 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from ficclaim_core.characters import NARRATOR, Cast, find_cast
 from ficclaim_core.document import Document, Sentence, Span
-from ficclaim_core.tagging import tag_sentence
-from ficclaim_core.terminal import progress
 from plotcheck.findings import Finding
+from plotcheck.roster import Roster, find_roster
 
 
 @dataclass(frozen=True)
@@ -44,34 +42,33 @@ class Story:
         return in_sequence(document.sentences for document in self.documents)
 
     @cached_property
-    def cast(self) -> Cast:
-        tagged = [tag_sentence(sentence.text) for sentence in progress(self.sentences, "Finding the characters")]
-        return find_cast(tagged, [sentence.paragraph for sentence in self.sentences])
+    def roster(self) -> Roster:
+        return find_roster(self.sentences)
 
     def characters_in(self, finding: Finding) -> list[str]:
         """Who the finding's quotes name, mean by a pronoun, or are spoken by."""
         names: list[str] = []
         for span in (finding.passage, *finding.evidence):
             if (index := self._sentence_numbers.get(_start_of(span))) is not None:
-                names += filter(self._is_character, (mention.entity for mention in self.cast.mentions[index]))
+                names += [member.name for member in self.roster.by_sentence[index] if member.category != "place"]
                 names += [speaker.title()] if (speaker := self.sentences[index].speaker) else []
         return list(dict.fromkeys(names))
-
-    def _is_character(self, name: str) -> bool:
-        return name == NARRATOR or (name in self.cast.entities and not self.cast.entities[name].is_place)
 
     @cached_property
     def _sentence_numbers(self) -> dict[tuple[str | None, int], int]:
         return {_start_of(sentence.span): index for index, sentence in enumerate(self.sentences)}
 
 
+def distinct_sources(stories: Iterable[Story]) -> list[Source]:
+    """A file counts once, even if it was named both by itself and through its folder."""
+    return list({source.document.file: source for story in stories for source in story.sources}.values())
+
+
 def as_series(stories: list[Story]) -> Story:
-    """A file that is named twice is read once."""
-    sources = {source.document.file: source for story in stories for source in story.sources}
     return Story(
         " + ".join(story.name for story in stories),
         " + ".join(story.title for story in stories) if len(stories) <= 3 else f"{stories[0].title} and others",
-        tuple(sources.values()),
+        tuple(distinct_sources(stories)),
         tuple(entry for story in stories for entry in story.passed_over),
     )
 

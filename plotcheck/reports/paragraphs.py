@@ -8,7 +8,8 @@ from ficclaim_core.sentences import Bounds, split_paragraphs
 
 def paragraph_bounds(document: Document) -> list[Bounds]:
     """What was checked, with the headings, the scene breaks and any other words between."""
-    known = {(one.start, one.end) for one in (*(document.paragraphs or ()), *document.headings)}
+    known = {(paragraph.start, paragraph.end) for paragraph in document.paragraphs or ()}
+    known |= {(heading.start, heading.end) for heading in document.headings}
     ordered = sorted(known | set(document.scene_breaks))
     length = len(document.text)
     between = [

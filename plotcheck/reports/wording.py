@@ -20,7 +20,7 @@ def counted(number: int, noun: str) -> str:
 
 def place(span: Span) -> str:
     """`file:line`, which an editor can open, then the chapter and the page."""
-    parts = (f"{span.file or 'text'}:{span.line}", span.chapter, span.page and f"page {span.page}")
+    parts = (f"{span.file or 'text'}:{span.line}", span.chapter, f"page {span.page}" if span.page else None)
     return ", ".join(filter(None, parts))
 
 

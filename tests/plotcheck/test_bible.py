@@ -104,3 +104,25 @@ def test_bible_and_canon_with_the_llm_engine(command, write):
         [row] = command(story, *llm, "--canon", notes, "--bible", "bible.md", "--format", "jsonl").rows
     assert row["evidence"][0]["file"] == "notes.txt"
     assert "- Mara's eyes are blue. (disputed)" in Path("bible.md").read_text("utf-8")
+
+
+def test_the_cast_is_listed_once_and_places_are_not_people(plotcheck, write):
+    scene = (
+        'They sent for Mr. Silas Crane. "Come in," said Silas Crane. It was cold in Norwich, and Crane said so. '
+        "He wrote to Mrs. Ada Bell and to Edgar Bell. Then Edgar Bell laughed.\n\n"
+    )
+    plotcheck(write("a.txt", scene * 3), "--bible", "bible.json")
+    bible = json.loads(Path("bible.json").read_text("utf-8"))
+    assert [{entry["name"], *entry["aliases"]} for entry in bible["characters"]] == [
+        {"Mr. Silas Crane", "Silas Crane", "Crane"},
+        {"Edgar Bell"},
+        {"Mrs. Ada Bell"},
+    ]
+    assert [entry["name"] for entry in bible["places"]] == ["Norwich"]
+
+
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_a_bible_saved_with_other_line_ends(plotcheck, write, stored, line_end):
+    bible = write("bible.md", (stored / "bible-1.md").read_text("utf-8").replace("\n", line_end))
+    [row] = plotcheck(write("a.txt", "Tom's hair was black."), "--canon", bible, "--format", "jsonl").rows
+    assert row["evidence"][0]["quote"] == "Tom's hair is red."

@@ -12,6 +12,7 @@ from tests.support import word_files as word
 from tests.support.word_files import W15, W, run
 
 EYES, HAIR = "Mara's eyes were brown in the sun.", "Tom's hair was black."
+STRICT = "http://purl.oclc.org/ooxml/wordprocessingml/main"
 OPENING = run("Mara's eyes were blue. Tom's hair was red.")
 TRACKED = (
     run("It rained. Mara's eyes were ", "<w:i/>")
@@ -141,6 +142,18 @@ def test_a_book_of_several_files_gives_one_document_or_a_folder_of_copies(plotch
     assert "1.docx" in word.comments("copies/2.docx")[0][2]
     assert letters("copies/2.docx") == letters("book/2.docx")
     assert "one of the inputs" in plotcheck("book", "--format", "docx", "--output", "book").err
+
+
+def test_a_strict_document(plotcheck, stored):
+    with zipfile.ZipFile(stored / "marked-1.docx") as old, zipfile.ZipFile("strict.docx", "w") as new:
+        for name in ("[Content_Types].xml", "_rels/.rels"):
+            new.writestr(name, old.read(name))
+        body = f"<w:body><w:p>{OPENING}</w:p><w:p>{run(EYES)}</w:p></w:body>"
+        new.writestr(word.MAIN, f'<w:document xmlns:w="{STRICT}">{body}</w:document>')
+    plotcheck("strict.docx", "--output", "marked.docx")
+    [comment] = word.part("marked.docx", word.COMMENTS)
+    [start] = word.part("marked.docx").iter(f"{{{STRICT}}}commentRangeStart")
+    assert start.get(f"{{{STRICT}}}id") == comment.get(f"{{{STRICT}}}id") is not None
 
 
 @pytest.mark.slow

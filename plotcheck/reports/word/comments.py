@@ -64,13 +64,15 @@ class Comments:
         self._package = package
         main = package.xml(package.main)
         word = etree.QName(main).namespace
-        self._comments, self._states = package.related("comments"), package.related("commentsExtended")
-        if self._comments is None:
+        comments, states = package.related("comments"), package.related("commentsExtended")
+        if comments is None:
             root = etree.Element(sibling_tag(main, "comments"), nsmap={"w": word, "w14": _W14, "mc": _COMPATIBILITY})
             root.set(f"{{{_COMPATIBILITY}}}Ignorable", "w14")
-            self._comments = package.add(_STRICT_COMMENTS if "purl.oclc.org" in word else _COMMENTS, root)
-        if self._states is None:
-            self._states = package.add(_STATES, etree.Element(f"{{{_W15}}}commentsEx", nsmap={"w15": _W15}))
+            comments = package.add(_STRICT_COMMENTS if "purl.oclc.org" in word else _COMMENTS, root)
+        if states is None:
+            states = package.add(_STATES, etree.Element(f"{{{_W15}}}commentsEx", nsmap={"w15": _W15}))
+        self._comments: Element = comments
+        self._states: Element = states
         # Comments share their numbers with bookmarks and tracked changes.
         numbers = {node.get(self._tag("id")) for root in (main, self._comments) for node in root.iter("{*}*")}
         self._free_numbers = (str(number) for number in count() if str(number) not in numbers)

@@ -12,14 +12,14 @@ from plotcheck.reports.word.comments import Comments, Line, own_comments
 from plotcheck.reports.word.fresh import fresh_document
 from plotcheck.reports.word.package import Package
 from plotcheck.reports.wording import heading, reading_place
-from plotcheck.stories import Source, Story
+from plotcheck.stories import Source, Story, distinct_sources
 
 
 def copy_names(stories: Sequence[Story], output: Path) -> list[Path]:
     """`output` itself, or, if it is a folder or has no ending, a file in it for each input."""
     if output.suffix and not output.is_dir():
         return [output]
-    files = [Path(str(document.file).strip("<>")) for story in stories for document in story.documents]
+    files = [Path(str(source.document.file).strip("<>")) for source in distinct_sources(stories)]
     if len({file.stem.casefold() for file in files}) == len(files):
         return [output / f"{file.stem}.docx" for file in files]
     return [output / f"{number}-{file.stem}.docx" for number, file in enumerate(files, start=1)]
@@ -27,7 +27,7 @@ def copy_names(stories: Sequence[Story], output: Path) -> list[Path]:
 
 def word_copies(outcome: Outcome, output: Path) -> Iterator[tuple[Path, bytes]]:
     stories = [review.story for review in outcome.reviews]
-    sources = [source for story in stories for source in story.sources]
+    sources = distinct_sources(stories)
     names = copy_names(stories, output)
     for name, group in zip(names, [sources] if len(names) == 1 else [[one] for one in sources], strict=True):
         yield name, _marked(group, outcome.findings)

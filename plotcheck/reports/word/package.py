@@ -5,14 +5,14 @@ import posixpath
 import shutil
 import zipfile
 import zlib
-from typing import IO
+from typing import IO, TypeAlias
 
 from lxml import etree
 
 from ficclaim_core.readers import package as reading
 from ficclaim_core.readers.docx import main_part
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 # Word drops a zip's comment when it saves, so a copy that still has this one holds none of the writer's work.
 UNTOUCHED = b"written by plotcheck"
