@@ -1,6 +1,7 @@
 """What an engine hands back. Reports know these types and nothing of models."""
 
 import hashlib
+import html
 import re
 import unicodedata
 from dataclasses import dataclass, field
@@ -21,6 +22,8 @@ KINDS = (
     "other",
 )
 ID_PATTERN = r"pc-[0-9a-f]{10}"
+# The markup with letters in it that a Markdown quote can hold: link addresses, note marks, tags and remarks.
+_LETTERED_MARKUP = re.compile(r"(?<=\])\([^()]*\)|\[\^\w+\]|</?[a-z][^<>]*>|<!--.*?-->", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -72,4 +75,5 @@ def quote_ids(passage: str, evidence: list[str]) -> list[str]:
 
 def _words(quote: str) -> str:
     """Letters and digits alone: punctuation, emphasis marks and line breaks differ from format to format."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", quote).casefold())
+    unmarked = html.unescape(_LETTERED_MARKUP.sub("", quote))
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", unmarked).casefold())

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ficclaim_core.errors import FicClaimError
+from ficclaim_core.lines import numbered
 from ficclaim_core.readers import SUFFIXES
 from plotcheck.bible_files import is_markdown_bible
 from plotcheck.destinations import same_file
@@ -14,13 +15,6 @@ from plotcheck.reports.html import SIGNATURE
 # These hold prose, so the writer must hear that they cannot be read.
 _UNREADABLE_MANUSCRIPTS = (".doc", ".pages", ".wpd", ".fdx", ".mobi")
 _OPENINGS, _CLOSINGS = ("preface", "prologue"), ("epilogue", "afterword")
-_UNITS = (
-    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
-    "eighteen nineteen"
-).split()
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
-_NUMBER_WORDS = {word: n for n, word in enumerate(_UNITS, 1)} | {word: 10 * n for n, word in enumerate(_TENS, 2)}
-_ROMAN = re.compile(r"(?=[ivxl])(?:xc|xl|l?x{0,3})(?:ix|iv|v?i{0,3})")
 _DIVISIONS = ("chapter", "chap", "ch", "part", "book", "volume", "vol", "act", "scene")
 _WORD = re.compile(r"\d+|[^\W\d_]+")
 
@@ -75,19 +69,13 @@ def _name_key(name: str) -> list[tuple[int, int, str]]:
     key: list[tuple[int, int, str]] = []
     for index, word in enumerate(words):
         before = words[index - 1] if index else None
+        number, previous = numbered(word.upper()), numbered((before or "").upper())
         if word.isdecimal():
             key.append((1, int(word), ""))
-        elif before in _TENS and word in _UNITS[:9]:
-            key[-1] = (1, key[-1][1] + _NUMBER_WORDS[word], "")
-        elif word in _NUMBER_WORDS:
-            key.append((1, _NUMBER_WORDS[word], ""))
-        elif _ROMAN.fullmatch(word) and (before in _DIVISIONS or before is None):
-            key.append((1, _roman_value(word), ""))
+        elif number and previous and number.style == previous.style == "words" and previous.value >= 20:
+            key[-1] = (1, previous.value + number.value, "")
+        elif number and number.value < 100 and (number.style == "words" or before is None or before in _DIVISIONS):
+            key.append((1, number.value, ""))
         elif word not in _DIVISIONS[:3] or index + 1 == len(words):
             key.append((0 if word in _OPENINGS else 3 if word in _CLOSINGS else 2, 0, word))
     return key
-
-
-def _roman_value(numeral: str) -> int:
-    values = [{"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}[letter] for letter in numeral]
-    return sum(-value if value < after else value for value, after in zip(values, [*values[1:], 0], strict=True))

@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.manuscripts import WRITERS
 from plotcheck import Finding, Span, check
+from tests.support import word_files
 from tests.support.fake_engine import FakeEngine
 
 EYES, HAIR = "Mara's eyes were brown in the sun.", "Tom's hair was black."
@@ -94,3 +96,15 @@ def test_a_newer_format_is_refused(plotcheck, story, write, option, name, conten
     assert result.code == 2
     assert "Upgrade" in result.err
     assert Path(name).read_text("utf-8") == content
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
+def test_every_format_gives_the_same_ids_and_reports(plotcheck, story, write, suffix):
+    text = story.read_text("utf-8")
+    book = write(f"book{suffix}", WRITERS[suffix](text.strip().split("\n\n")))
+    assert [row["id"] for row in plotcheck(book, "--format", "jsonl").rows] == ids(text)
+    plotcheck(book, "--output", "marked.docx")
+    assert [covered for _, covered, _ in word_files.comments("marked.docx")] == [EYES, HAIR]
+    page = plotcheck(book, "--format", "html").out
+    assert page.count("She waited on the quay") == 1
+    assert ("page 1" in page) == (suffix == ".pdf")

@@ -11,6 +11,7 @@ def files_read(engine):
     "names",
     [
         ["ch1.txt", "Ch2.md", "ch2b.txt", "ch10.txt"],
+        ["a.txt", "b.txt", "c.txt", "d.txt"],
         ["Prologue.txt", "Chapter 1.txt", "Chapter 2.txt", "Epilogue.txt"],
         ["Chapter Two.txt", "Chapter Nine.txt", "Chapter Twenty.txt", "Chapter Twenty-One.txt"],
         ["Chapter IV.txt", "Chapter V.txt", "Chapter IX.txt", "Chapter X.txt"],
