@@ -1,7 +1,7 @@
 """A text with its structure: the first step of file → document → candidates → findings → report."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -108,7 +108,8 @@ class Document:
         return (Paragraph(*bounds) for bounds in split_paragraphs(self.text) if bounds[0] not in heading_starts)
 
     def _unmarked(self, start: int, end: int) -> str | None:
-        if not self.markup:
+        first = bisect_left(self.markup, start, key=lambda mark: mark.start)
+        if first == len(self.markup) or self.markup[first].start >= end:
             return None
         wording = " ".join(Wording(self.text, start, end, self.markup).text.split())
         return None if wording == plain(self.text[start:end]) else wording

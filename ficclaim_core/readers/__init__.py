@@ -13,10 +13,14 @@ from ficclaim_core.readers.language import check_english
 from ficclaim_core.readers.structure import build_document
 from ficclaim_core.readers.txt import plain_draft
 
-__all__ = ["SUFFIXES", "document_from_bytes", "document_from_text", "read_document"]
+__all__ = ["SUFFIXES", "NoStoryError", "document_from_bytes", "document_from_text", "read_document"]
 
 SUFFIXES = tuple(FORMATS)
 """The file name endings that are read, in lower case."""
+
+
+class NoStoryError(FicClaimError):
+    """The file was read, and holds only headings or matter that is left out, as a book's title page does."""
 
 
 def read_document(path: Path) -> Document:
@@ -37,7 +41,7 @@ def document_from_bytes(data: bytes, name: str) -> Document:
     if not document.paragraphs:
         if found := [*(["headings"] if document.headings else []), *(one.reason for one in document.left_out)]:
             listed = ", ".join(dict.fromkeys(found))
-            raise FicClaimError(f"{name}: it has no story to check, only {listed}. Give a file with a story in it.")
+            raise NoStoryError(f"{name}: it has no story to check, only {listed}. Give a file with a story in it.")
         raise empty
     return document
 

@@ -4,6 +4,7 @@ import io
 import posixpath
 import zipfile
 import zlib
+from typing import TypeAlias
 from urllib.parse import unquote
 
 from lxml import etree
@@ -11,7 +12,7 @@ from lxml import etree
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.readers import limits
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
 

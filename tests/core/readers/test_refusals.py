@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from benchmarks.manuscripts import WORD_NAMESPACE, WRITERS, docx_of, epub_of, odt_of, pdf_of, zipped
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.readers import document_from_bytes, document_from_text, limits, read_document
+from ficclaim_core.readers import NoStoryError, document_from_bytes, document_from_text, limits, read_document
 from tests.support.reading import read, texts
 
 STORY = ["Ines rowed on. The mill was dark.", "Tom stayed."]
@@ -55,6 +55,11 @@ def test_a_refusal_is_one_line_with_the_file_and_the_cause(case):
     suffix, data, cause = REFUSED[case]
     with pytest.raises(FicClaimError, match=rf"\Astory\{suffix}: .*{cause}.*\Z"):
         read(data, suffix)
+
+
+def test_a_title_page_can_be_told_from_a_file_that_failed():
+    with pytest.raises(NoStoryError):
+        read("Part One\n\nCopyright © 2020 Ines Gray.")
 
 
 def test_a_missing_file(tmp_path):
