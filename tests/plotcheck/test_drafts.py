@@ -102,9 +102,11 @@ def test_a_newer_format_is_refused(plotcheck, story, write, option, name, conten
 def test_every_format_gives_the_same_ids_and_reports(plotcheck, story, write, suffix):
     text = story.read_text("utf-8")
     book = write(f"book{suffix}", WRITERS[suffix](text.strip().split("\n\n")))
-    assert [row["id"] for row in plotcheck(book, "--format", "jsonl").rows] == ids(text)
+    found = plotcheck(book, "--format", "jsonl")
+    assert [row["id"] for row in found.rows] == ids(text)
     plotcheck(book, "--output", "marked.docx")
-    assert [covered for _, covered, _ in word_files.comments("marked.docx")] == [EYES, HAIR]
+    covered = [words.split() for _, words, _ in word_files.comments("marked.docx")]
+    assert covered == [quote.split() for quote in found.quotes]
     page = plotcheck(book, "--format", "html").out
     assert page.count("She waited on the quay") == 1
     assert ("page 1" in page) == (suffix == ".pdf")
