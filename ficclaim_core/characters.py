@@ -118,7 +118,7 @@ def _proper_words(sentences: Sequence[Sequence[Token]]) -> set[str]:
             elif token.tag.startswith("NNP") and not token.text.isupper() and token.text.lower() not in _NOT_NAMES:
                 follows_word = position > 0 and tokens[position - 1].text not in "\"“‘'(.!?:—*_"
                 capital[token.text] += follows_word or not is_common_word(token.text)
-    return {word for word, count in capital.items() if count and 3 * count >= lower[word.lower()]}
+    return {word for word, count in capital.items() if 3 * count >= lower[word.lower()]}
 
 
 def _name_runs(tokens: Sequence[Token], proper: set[str]) -> Iterator[tuple[int, int]]:
@@ -141,7 +141,10 @@ def _merge_aliases(forms: Counter[tuple[str, ...]]) -> dict[tuple[str, ...], str
             holding[word].append(form)
     groups = {form: form for form in forms}
     for form in sorted(forms, key=len, reverse=True):
-        core = [word for word in form if word.lower() not in TITLES]
+        core = tuple(word for word in form if word.lower() not in TITLES)
+        # Mr. John Smith is John Smith, but Mrs. John Smith is not.
+        if len(core) > 1 and not form[0].startswith("Mrs"):
+            groups[form] = core
         if len(core) != 1:
             continue
         longer = Counter[tuple[str, ...]]()
@@ -173,8 +176,9 @@ def _describe(entities: dict[str, Entity], sentences: Sequence[Sequence[Token]],
                 following = list(tokens[mention.last : mentions[position + 1].first])
             else:
                 following = [*tokens[mention.last :], *(sentences[index + 1][:1] if index + 1 < len(named) else ())]
-            pronoun = next((token.lemma for token in following if token.lemma in _PRONOUNS), None)
-            if pronoun and pronoun != "him":
+            # Past a quotation mark, a pronoun is usually the speaker's.
+            pronoun = next((t.lemma for t in following if t.lemma in _PRONOUNS or t.text in '"“”'), "")
+            if pronoun in _PRONOUNS and pronoun != "him":
                 tally[_PRONOUNS[pronoun]] += 1
     for name, entity in entities.items():
         male, female = votes[name][MALE], votes[name][FEMALE]

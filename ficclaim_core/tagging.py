@@ -80,10 +80,12 @@ def _usual_tag(word: str, opens_sentence: bool) -> str:
 def _in_context(word: str, tag: str, before: list[Token]) -> str:
     """Mend the lexicon's commonest mistakes, which are between nouns and verbs and among verb forms."""
     previous = next((token for token in reversed(before[-3:]) if token.tag != "RB"), None)
-    if previous is None or not tag.startswith(("NN", "VB")) or tag.startswith("NNP"):
+    if previous is None or tag.startswith("NNP"):
+        return tag
+    after_do = previous.lemma == "do" and before[-1].lemma == "not"
+    if not tag.startswith(("NN", "VB")) and not (after_do and tag in ("JJ", "IN")):
         return tag
     verbs = _lemmas(word).get("VERB", ())
-    after_do = previous.lemma == "do" and before[-1].lemma == "not"
     if word in verbs and (previous.tag == "MD" or after_do or (previous.tag == "TO" and tag[0] == "V")):
         return "VB"
     if verbs and (previous.lemma in _SUBJECTS or (previous.tag in ("NNP", "PRP") and tag == "VBN")):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.files import read_bytes
-from ficclaim_core.readers import document_from_bytes
+from ficclaim_core.readers import NoStoryError, document_from_bytes
 from ficclaim_core.readers.formats import format_of
 from ficclaim_core.readers.limits import check_file_size
 from ficclaim_core.terminal import progress, say
@@ -40,14 +40,20 @@ def read_inputs(paths: Sequence[Path], not_chapters: Sequence[Path] = ()) -> Inp
         except FicClaimError as error:
             inputs.unread[str(path)] = str(error)
             continue
-        sources = []
+        sources, storyless = [], {}
         for file in files:
             inputs.paths.append(file)
             try:
                 sources.append(_read_source(file))
             except FicClaimError as error:
-                inputs.unread[str(file)] = str(error)
-        if sources:
+                if isinstance(error, NoStoryError) and file != path:
+                    storyless[file] = str(error)
+                else:
+                    inputs.unread[str(file)] = str(error)
+        if not sources:
+            inputs.unread |= {str(file): reason for file, reason in storyless.items()}
+        else:
+            passed_over += [(file, "no story in it") for file in storyless]
             name = STDIN_NAME if path == STDIN else str(path)
             title = _title(path.resolve().name if path.is_dir() else Path(name).stem)
             inputs.stories.append(Story(name, title, tuple(sources), tuple(passed_over)))

@@ -45,56 +45,24 @@ def find_roster(sentences: Sequence[Sentence]) -> Roster:
                 where=not _WHERE.isdisjoint(before[:1] if before[1:] == ["the"] else before[-1:]) and after != ["'s"],
                 article=before[-1:] in (["the"], ["a"], ["an"]),
             )
-    members: dict[str, Member] = {}
-    for group in _groups(list(cast.entities.values())):
-        member = _member(group, sum((signs[entity.name] for entity in group), Counter()))
-        members |= {entity.name: member for entity in group}
+    members = {name: _member(entity, signs[name]) for name, entity in cast.entities.items()}
     return Roster(
-        sorted(dict.fromkeys(members.values()), key=lambda member: -member.mentions),
+        sorted(members.values(), key=lambda member: -member.mentions),
         [[members[mention.entity] for mention in mentions if mention.entity in members] for mentions in cast.mentions],
     )
 
 
-def _member(group: list[Entity], signs: Counter[str]) -> Member:
-    commonest = max(group, key=lambda entity: entity.count)
-    aliases, mentions = {alias for entity in group for alias in entity.aliases}, sum(entity.count for entity in group)
+def _member(entity: Entity, signs: Counter[str]) -> Member:
+    aliases, mentions = entity.aliases, entity.count
     category: str | None
-    if any(map(_title, aliases)) or (signs["speaks"] > signs["where"]):
+    if any(map(_has_title, aliases)) or (signs["speaks"] > signs["where"]):
         category = "character"
-    elif commonest.is_place or signs["where"] > 0.3 * mentions or any(map(_PLACE_NAME.search, aliases)):
+    elif entity.is_place or signs["where"] > 0.3 * mentions or any(map(_PLACE_NAME.search, aliases)):
         category = "place"
     else:
-        category = "character" if commonest.gender and signs["article"] < 0.2 * mentions else None
-    return Member(commonest.name, aliases - {commonest.name}, mentions, category)
+        category = "character" if entity.gender and signs["article"] < 0.2 * mentions else None
+    return Member(entity.name, aliases - {entity.name}, mentions, category)
 
 
-def _groups(entities: list[Entity]) -> list[list[Entity]]:
-    """`Mr. Sherlock Holmes` joins `Sherlock Holmes`, and so does `Holmes` unless another Holmes competes for it."""
-    groups: dict[object, list[Entity]] = defaultdict(list)
-    holders: dict[str, Counter[object]] = defaultdict(Counter)
-    bare = []
-    for entity in entities:
-        fullest = max(sorted(entity.aliases), key=lambda alias: (len(_untitled(alias)), len(alias)))
-        words = _untitled(fullest)
-        if len(fullest.split()) == 1:
-            bare.append(entity)
-            continue
-        # Mrs. John Smith is not John Smith.
-        key = (words, _title(fullest).startswith("mrs")) if len(words) > 1 else fullest
-        groups[key].append(entity)
-        for word in words:
-            holders[word][key] += entity.count
-    for entity in bare:
-        rivals = holders[entity.name]
-        owner = next((key for key, count in rivals.items() if count > 0.8 * rivals.total()), entity.name)
-        groups[owner].append(entity)
-    return list(groups.values())
-
-
-def _title(name: str) -> str:
-    first = name.split()[0].lower()
-    return first if first in TITLES else ""
-
-
-def _untitled(name: str) -> tuple[str, ...]:
-    return tuple(word for word in name.split() if word.lower() not in TITLES)
+def _has_title(name: str) -> bool:
+    return name.split()[0].lower() in TITLES

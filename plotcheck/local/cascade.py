@@ -16,7 +16,7 @@ LEAST_SCREENED = -0.7
 PRIOR_WEIGHT = 0.4
 MOST_JUDGED_PER_SENTENCE = 2
 # A text this short costs seconds however it is read, so all its candidates are screened.
-FEW_CANDIDATES = 300
+FEW_SENTENCES = 25
 
 
 class Cascade:
@@ -29,10 +29,9 @@ class Cascade:
     def candidates(self, story: Story) -> list[Candidate]:
         return self._ranker.candidates(Features(story, self._embedder)) if len(story) > 1 else []
 
-    def score(self, story: Story) -> list[Scored]:
+    def score(self, story: Story, candidates: list[Candidate]) -> list[Scored]:
         readings = [story.reading(index) for index in range(len(story))]
-        candidates = self.candidates(story)
-        if len(candidates) > FEW_CANDIDATES:
+        if len(story) > FEW_SENTENCES:
             candidates = [candidate for candidate in candidates if candidate.prior >= LEAST_PRIOR]
         verdicts = self._screen.judge([(readings[c.earlier], readings[c.later]) for c in candidates])
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from ficclaim_core.document import Sentence
 from plotcheck.engine import Fact
-from plotcheck.findings import Report
-from plotcheck.local.calibration import Calibration
+from plotcheck.findings import Finding, Report
+from plotcheck.local.calibration import Calibration, Scored
 from plotcheck.local.facts import read_facts
 from plotcheck.local.rules import find_clashes
 from plotcheck.local.story import Story
@@ -37,14 +37,8 @@ class LocalEngine:
 
     def check(self, sentences: Sequence[Sentence]) -> Report:
         story = Story(_without_repeats(sentences))
-        suspicions = [Suspicion(RULE_CONFIDENCE, *clash) for clash in find_clashes(story)]
-        ruled = {(one.earlier, one.later) for one in suspicions}
-        suspicions += [
-            Suspicion(self._calibration.confidence(pair), pair.earlier, pair.later, pair.kind)
-            for pair in self._cascade.score(story)
-            if (pair.earlier, pair.later) not in ruled
-        ]
-        return Report(to_findings(story, suspicions), notes=[LIMITS])
+        scored = self._cascade.score(story, self._cascade.candidates(story))
+        return Report(findings_from(story, scored, self._calibration), notes=[LIMITS])
 
     def facts(self, sentences: Sequence[Sentence]) -> list[Fact]:
         return read_facts(sentences)
@@ -54,6 +48,18 @@ class LocalEngine:
         from plotcheck.local.cascade import Cascade
 
         return Cascade(self._weights)
+
+
+def findings_from(story: Story, scored: list[Scored], calibration: Calibration) -> list[Finding]:
+    """Where a rule and the models suspect the same sentence, the rule speaks: it can say exactly what is wrong."""
+    ruled = [Suspicion(RULE_CONFIDENCE, *clash) for clash in find_clashes(story)]
+    taken = {one.later for one in ruled}
+    judged = [
+        Suspicion(calibration.confidence(pair), pair.earlier, pair.later, pair.kind)
+        for pair in scored
+        if pair.later not in taken
+    ]
+    return to_findings(story, ruled + judged)
 
 
 def _without_repeats(sentences: Sequence[Sentence]) -> list[Sentence]:

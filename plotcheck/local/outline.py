@@ -22,6 +22,7 @@ _UNSURE = re.compile(
     r"believ\w+|fear\w*|seem\w*|rumou?r\w*|lied|claim\w*|disguis\w+|as though|whether)\b|\?"
 )
 _POSSESSIVES = frozenset(("his", "my"))
+_OWNED_TAGS = ("JJ", "NN", "CD", "VBN", "VBG")
 
 
 def number_value(text: str) -> int:
@@ -66,7 +67,7 @@ def _outline(story: Story, index: int) -> Outline:
             words = [f"@{len(outline.people)}"]
             outline.people.append(mention.entity if _is_sure(story, index, mention) else None)
             next_tag = tokens[position + 1].tag if position + 1 < len(tokens) else ""
-            if token.lemma in _POSSESSIVES or (token.lemma == "her" and next_tag[:2] in ("JJ", "NN", "CD")):
+            if token.lemma in _POSSESSIVES or (token.lemma == "her" and next_tag.startswith(_OWNED_TAGS)):
                 words.append("'s")
         outline.words += words
         outline.spoken += [story.spoken[index][position]] * len(words)

@@ -38,6 +38,13 @@ def test_what_is_no_chapter_is_left_out_and_listed(plotcheck, write, engine):
     assert all(f"{name} (" in again.err for name in ("cover.png", "notes.md", "report.html", "bible.md"))
 
 
+def test_a_title_page_in_a_folder_is_listed_and_is_no_error(plotcheck, write):
+    write("book/0.txt", "Part One\n\nCopyright © 2020 Ines Gray.")
+    write("book/1.txt", "Mara's eyes were blue.")
+    run = plotcheck("book")
+    assert (run.code, "0.txt (no story in it)" in run.out) == (0, True)
+
+
 def test_a_report_may_not_become_a_chapter(plotcheck, write):
     write("book/ch1.txt", "Mara's eyes were blue.")
     assert "as a chapter" in plotcheck("book", "--output", "book/marked.docx").err

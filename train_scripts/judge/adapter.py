@@ -107,7 +107,7 @@ def _with_adapter(shape: AdapterShape, start_from: Path | None) -> PeftModel:
 
 
 def _couples(pairs: Sequence[Pair], length: dict[Pair, int]) -> list[list[Pair]]:
-    """An error travels with its harmless twin, so that all they share cancels in the gradient. The rest go by length."""
+    """An error goes with its twin, so that all they share cancels in the gradient. The rest go by length."""
     by_item = defaultdict(list)
     for pair in pairs:
         by_item[pair.item].append(pair)
@@ -118,7 +118,7 @@ def _couples(pairs: Sequence[Pair], length: dict[Pair, int]) -> list[list[Pair]]
 
 
 def _save(model: PeftModel, shape: AdapterShape, folder: Path) -> None:
-    """PEFT's layout, in half precision to keep the package small. The weights come last, as the sign of a whole save."""
+    """PEFT's layout, in half precision to keep the package small. The weights come last, to mark a whole save."""
     config = model.peft_config["default"]
     config.base_model_name_or_path, config.inference_mode = shape.base, True
     config.save_pretrained(folder)

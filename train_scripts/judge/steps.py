@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +16,7 @@ from ficclaim_core.files import read_json_lines, write_text
 from plotcheck.local.candidates import Ranker
 from plotcheck.local.judge import Judge
 from train_scripts.judge.adapter import AdapterShape, train_adapter
+from train_scripts.judge.calibrate import calibrate
 from train_scripts.judge.drafts import analyse, drafts, load_edits, load_texts, read_parts
 from train_scripts.judge.pairs import Item, Pair, clean_pairs, story_items, written_items
 from train_scripts.judge.ranker import ranking_examples, train_ranker
@@ -69,6 +71,30 @@ class EngineTraining:
             return [item.error for item in items + written] + twins + self._screen_alarms[: self._count(2800)]
 
         return self._adapter("first-judge", JUDGE, pairs, TrainingSettings(batch_size=6, learning_rate=3e-4))
+
+    def judge(self) -> Path:
+        """Round 3: the judge goes on learning, from its own false alarms and from errors that it has not seen."""
+        first = self.first_judge()
+
+        def pairs() -> list[Pair]:
+            seen = set(self._kept("first-judge-pairs", list))
+            unseen = [pair for pair in self._screen_alarms if pair not in seen]
+            alarms = _most_suspected(first, unseen, len(unseen) // 2)
+            items = self._sample([i for i in self._items if i.prior > MINING_PRIOR and i.error not in seen], 500)
+            return [pair for item in items for pair in (item.error, item.twin)] + alarms
+
+        return self._adapter("judge", JUDGE, pairs, TrainingSettings(batch_size=6, learning_rate=1e-4), first)
+
+    def weights(self) -> Path:
+        """Every step, ending in a folder that `LocalEngine` opens."""
+        self.ranker()
+        adapters, folder = (self.screen(), self.judge()), self.work / "weights"
+        if self.accelerator.is_main_process:
+            for adapter in adapters:
+                shutil.copytree(adapter, folder / adapter.name, dirs_exist_ok=True)
+            shutil.copy(self.work / "ranker.safetensors", folder)
+            calibrate(self.data, folder)
+        return folder
 
     def _adapter(
         self,

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from datetime import date
 from itertools import pairwise
 
-from plotcheck.local.facts import MONTH, MONTHS, WEEKDAY, WEEKDAYS
 from plotcheck.local.outline import NUMBER, Outline, number_value
 from plotcheck.local.rules.clash import Clash, Reading
+from plotcheck.local.statements import MONTH, MONTHS, WEEKDAY, WEEKDAYS
 
 _ORDINALS = (
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "

@@ -5,8 +5,8 @@ from bisect import bisect_left
 from collections import defaultdict
 from typing import NamedTuple
 
-from plotcheck.local.facts import Statement, read_statements
 from plotcheck.local.outline import outline_story
+from plotcheck.local.statements import Statement, read_statements
 from plotcheck.local.story import Story
 
 
@@ -23,7 +23,7 @@ class Reading:
     def __init__(self, story: Story) -> None:
         self.story = story
         self.outlines = outline_story(story)
-        self._statements = read_statements(self.outlines)
+        self._statements = [statement for outline in self.outlines for statement in read_statements(outline)]
         self._matches: dict[re.Pattern[str], list[int]] = {}
 
     def narrated(self, *attributes: str) -> list[list[Statement]]:

@@ -1,0 +1,38 @@
+import gzip
+
+import pytest
+
+from ficclaim_core.errors import FicClaimError
+from ficclaim_core.files import read_json_lines, read_text, replacing_file, replacing_folder
+from ficclaim_core.terminal import printable
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_text_is_decoded_with_its_line_ends(tmp_path, encoding, pack):
+    text = "“It cost £5,” said Renée.\r\nShe paid.\r\n"
+    (tmp_path / "a").write_bytes(pack(text.encode(encoding)))
+    assert read_text(tmp_path / "a") == text
+
+
+def test_a_bad_json_line_is_named(tmp_path):
+    (tmp_path / "a").write_text('{"a": 1}\n\n[2]\n')
+    with pytest.raises(FicClaimError, match="line 3"):
+        list(read_json_lines(tmp_path / "a"))
+
+
+def test_a_failed_write_leaves_the_old_output_and_no_litter(tmp_path):
+    (tmp_path / "folder").mkdir()
+    for old in (tmp_path / "file", tmp_path / "folder" / "file"):
+        old.write_text("old")
+    with pytest.raises(OSError, match="disk full"), replacing_file(tmp_path / "file") as draft:
+        draft.write_text("half")
+        raise OSError("disk full")
+    with pytest.raises(OSError, match="disk full"), replacing_folder(tmp_path / "folder") as draft:
+        (draft / "file").write_text("half")
+        raise OSError("disk full")
+    assert [path.read_text() for path in tmp_path.rglob("*") if path.is_file()] == ["old", "old"]
+
+
+def test_printable_text_holds_no_control_codes():
+    assert printable("a\x1b[31m\nb\u202ec\x9b") == "a\ufffd[31m b\ufffdc\ufffd"

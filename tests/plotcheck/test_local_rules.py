@@ -1,0 +1,79 @@
+import pytest
+
+from ficclaim_core.readers import document_from_text
+from plotcheck.local.facts import read_facts
+from plotcheck.local.rules import find_clashes
+from plotcheck.local.story import Story
+
+FILLER = " The rain went on. Nobody came to the door. "
+
+
+def clashes(earlier, later):
+    return find_clashes(Story(document_from_text(earlier + FILLER + later).sentences))
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "kind", "mend"),
+    [
+        ("Mara had blue eyes.", "Mara's brown eyes narrowed.", "appearance", ("brown", "blue")),
+        ("Mara's eyes are green.", "Mara rubbed her tired brown eyes.", "appearance", ("brown", "green")),
+        ("My hair was red.", "I combed my long black hair.", "appearance", ("black", "red")),
+        ("Mara had two sons.", "Mara called her three sons.", "number", None),
+        ("Mara had no brothers.", "Mara had two brothers.", "number", None),
+        ("Mara was thirty-four years old.", "Mara was twenty-nine years old.", "number", None),
+        ("Mara was twelve.", "Mara was 19 years old.", "number", None),
+        ("Mara was born in 1890.", "In 1920 Mara was forty years old.", "time", None),
+        ("Friday, May 3\nMara woke.", "It was Monday, May 5.", "time", ("monday", "sunday")),
+        ("It was Tuesday.", "The next morning, Friday, she left.", "time", ("friday", "wednesday")),
+        ("That winter Tomas died.", "Then Tomas walked in with the wood.", "presence", None),
+        ("We met Katherine. We liked Katherine.", "Later Catherine sang.", "name", ("Catherine", "Katherine")),
+        ("My wife, Anna, cooked.", "My wife, Greta, sang.", "name", ("Greta", "Anna")),
+    ],
+)
+def test_a_slip_is_found_once(earlier, later, kind, mend):
+    [clash] = clashes(earlier, later)
+    assert (clash.kind, clash.mend) == (kind, mend)
+    assert clash.earlier < clash.later
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("Mara had blue eyes.", "Then Tomas rubbed his brown eyes."),
+        ("Mara had blue eyes.", "Mara's eyes were red with crying."),
+        ("Mara had blue eyes.", '"Mara has brown eyes," he said.'),
+        ("Mara had blue eyes.", "If Mara had brown eyes, she would be happy."),
+        ("Mara had grey eyes.", "Mara's gray eyes narrowed."),
+        ("Mara had black hair.", "Mara's grey hair was thin."),
+        ("Mara had black hair. That night she dyed it.", "Mara's red hair shone."),
+        ("Mara had five sisters.", "Mara walked with her two sisters."),
+        ("Mara had two sons. A baby came in June.", "Mara had three sons."),
+        ("Mara was twelve. Seven years passed.", "Mara was nineteen."),
+        ("Mara was thirty.", "When Mara was six, the barn burned."),
+        ("Mara was born in 1890.", "In 1920 Mara was twenty-nine years old."),
+        ("Friday, May 3\nMara woke.", "It was Monday, May 6."),
+        ("It was Friday, May 3, 1901.", "It was Monday, May 5, 1902."),
+        ("It was Tuesday.", "The next morning, Wednesday, she left."),
+        ("It was Tuesday. Two days went by.", "The next morning, Friday, she left."),
+        ("That winter Tomas died.", "She remembered the old days. Then Tomas walked in with the wood."),
+        ("By then Tomas was dead tired.", "Then Tomas walked in with the wood."),
+        ('"Tomas is dead," she said.', "Then Tomas walked in with the wood."),
+        ("We met Dorrit. We liked Dorrit.", "Later the Dorrits sang."),
+        ("We met Katherine. We liked Katherine.", "Later Catherine sang to Katherine."),
+        ("My wife, Anna, cooked. I married again.", "My wife, Greta, sang."),
+    ],
+)
+def test_lies_changes_and_other_people_are_not_slips(earlier, later):
+    assert clashes(earlier, later) == []
+
+
+def test_facts_carry_their_quote_and_who_asserts_them():
+    text = 'Mara had blue eyes. In 1904 Mara sold her silver ring. "Tomas is twelve years old," she said.'
+    facts = read_facts(document_from_text(text).sentences)
+    assert [(fact.entity, fact.attribute, fact.value, fact.asserted_by) for fact in facts] == [
+        ("Mara", "eye colour", "blue", "narrator"),
+        ("Mara's ring", "look", "silver", "narrator"),
+        ("Timeline", "date", "1904", "narrator"),
+        ("Tomas", "age", "12", "dialogue"),
+    ]
+    assert all(text[fact.span.start : fact.span.end] == fact.span.quote for fact in facts)

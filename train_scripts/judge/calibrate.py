@@ -1,0 +1,105 @@
+"""Fits the engine's confidence, and chooses its default threshold, on validation stories."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from sklearn.linear_model import LogisticRegression
+
+from ficclaim_core.files import read_json_lines, write_json
+from ficclaim_core.terminal import progress
+from plotcheck.local.calibration import Calibration, Scored
+from plotcheck.local.cascade import Cascade
+from plotcheck.local.engine import findings_from
+from plotcheck.local.story import Story
+from train_scripts.judge.drafts import Draft, analyse, drafts, load_edits, load_texts, read_parts
+
+WORDS_PER_SLIP = 1000
+# Below the promised 2 and 5%, because a few dozen false alarms measure a rate only roughly.
+FALSE_ALARMS_PER_10K_WORDS = 1.5
+TWINS_FLAGGED = 0.04
+LONG_STORY_WORDS = 5000
+MODERN_STORIES = 100
+
+
+class CleanStory(NamedTuple):
+    words: int
+    story: Story
+    scored: list[Scored]
+
+
+def calibrate(data: Path, weights: Path) -> None:
+    cascade = Cascade(weights)
+    texts, edits = load_texts(data, "validation"), load_edits("validation")
+    errors, twins = (scores_of_edits(cascade, list(drafts(texts, edits, version))) for version in ("broken", "sound"))
+    old = clean_stories(cascade, list(read_parts(texts, edits).values()))
+    calibration = _fit(errors, twins, old)
+
+    # Reddit text may not shape shipped weights, but the threshold has to hold on present-day prose too.
+    groups = [
+        [story for story in old if story.words >= LONG_STORY_WORDS],
+        [story for story in old if story.words < LONG_STORY_WORDS] + clean_stories(cascade, _modern_texts(data)),
+    ]
+    alarms = [[f.confidence for s in group for f in findings_from(s.story, s.scored, calibration)] for group in groups]
+    best = [[max(map(calibration.confidence, pairs), default=0) for pairs in side] for side in (errors, twins)]
+
+    def figures(threshold: float) -> dict[str, float]:
+        long, short = (
+            1e4 * sum(alarm >= threshold for alarm in found) / sum(story.words for story in group)
+            for found, group in zip(alarms, groups, strict=True)
+        )
+        caught, flagged = (sum(value >= threshold for value in side) / len(side) for side in best)
+        return {"threshold": threshold, "caught": caught, "twins": flagged, "long": long, "short": short}
+
+    curve = [figures(step / 100) for step in range(5, 101)]
+    chosen = next(
+        row
+        for row in curve
+        if row["twins"] <= TWINS_FLAGGED and max(row["long"], row["short"]) <= FALSE_ALARMS_PER_10K_WORDS
+    )
+    write_json(weights / "validation.json", {name: round(value, 3) for name, value in chosen.items()})
+    write_json(weights / "calibration.json", asdict(replace(calibration, min_confidence=chosen["threshold"])))
+
+
+def scores_of_edits(cascade: Cascade, edited: Sequence[Draft]) -> list[list[Scored]]:
+    """For each edit, those of its pairs with its evidence that reach the judge."""
+    found = []
+    for draft in progress(edited, "Scoring edits, story"):
+        wanted = [
+            {(min(index, passage), max(index, passage)) for index in evidence}
+            for passage, evidence in zip(draft.passages, draft.evidence, strict=True)
+        ]
+        candidates = [c for c in cascade.candidates(draft.story) if any(c[:2] in pairs for pairs in wanted)]
+        scored = cascade.score(draft.story, candidates)
+        found += [[pair for pair in scored if pair[:2] in pairs] for pairs in wanted]
+    return found
+
+
+def clean_stories(cascade: Cascade, texts: Sequence[str]) -> list[CleanStory]:
+    stories = ((len(text.split()), analyse(text)) for text in progress(texts, "Scoring clean text, story"))
+    return [CleanStory(words, story, cascade.score(story, cascade.candidates(story))) for words, story in stories]
+
+
+def _modern_texts(data: Path) -> list[str]:
+    evaluation = {case["story_id"] for case in read_json_lines(data / "planted" / "stories.jsonl")}
+    rows = read_json_lines(data / "stories" / "reddit.jsonl.gz")
+    return [row["text"] for row in rows if row["split"] == "validation" and row["id"] not in evaluation][
+        :MODERN_STORIES
+    ]
+
+
+def _fit(errors: list[list[Scored]], twins: list[list[Scored]], clean: list[CleanStory]) -> Calibration:
+    """Twins count as much as errors, so that merely looking edited earns no confidence."""
+    edit_weight = sum(story.words for story in clean) / WORDS_PER_SLIP / len(errors)
+    rows = [
+        (max(pairs, key=lambda pair: pair.judge), is_error, edit_weight)
+        for side, is_error in ((errors, True), (twins, False))
+        for pairs in side
+        if pairs
+    ]
+    rows += [(pair, False, 1.0) for story in clean for pair in story.scored]
+    pairs, labels, weights = zip(*rows, strict=True)
+    fit = LogisticRegression().fit([[p.prior, p.screen, p.judge] for p in pairs], labels, sample_weight=weights)
+    prior, screen, judge, bias = (round(float(value), 4) for value in (*fit.coef_[0], fit.intercept_[0]))
+    return Calibration(prior, screen, judge, bias, min_confidence=0.5)
