@@ -54,7 +54,8 @@ def read_marks(path: Path) -> Iterator[Row]:
             raise FicClaimError(f"{place}: the mark is {mark[:20]!r}. Write x for an error, or leave the cell empty.")
         if mark in _YES:
             numbers = [line["number"], *line.get("contradicts", "").replace(",", " ").replace(";", " ").split()]
-            if not all(number.strip().isdecimal() for number in numbers):
+            numbers = [number.strip().removesuffix(".0") for number in numbers]
+            if not all(number.isdecimal() for number in numbers):
                 raise FicClaimError(f"{place}: a sentence number is not whole. Write them as in 3 or 3 12.")
             errors[int(numbers[0])] = [int(number) for number in numbers[1:]]
     with_evidence = any(evidence for errors in marks.values() for evidence in errors.values())

@@ -42,10 +42,10 @@ def read_stories(recipe: Recipe) -> Iterator[Story]:
     if not recipe.stories:
         for path, split in zip(sorted(BUNDLED.glob("*.txt")), cycle(_BUNDLED_SPLITS)):
             yield Story(read_text(path), BUNDLED_NAME, path.stem, split, BUNDLED_LICENSE)
-    for source in recipe.stories:
+    for source in map(str, recipe.stories):
         if not source.startswith(HUB_PREFIX) and not Path(source).exists():
             raise FicClaimError(f"{source}: no such file or folder. For a Hub dataset, write {HUB_PREFIX}OWNER/NAME.")
-    for source in recipe.stories:
+    for source in map(str, recipe.stories):
         if source.startswith(HUB_PREFIX):
             name, rows = source, _hub_rows(source)
         else:
@@ -135,6 +135,6 @@ def _score(place: str, fields: Row) -> float | None:
     if isinstance(fields[column], str) and re.fullmatch(r"-?\d{1,3}([,.'’\s]\d{3})+", value):
         value = re.sub(r"[^-\d]", "", value)
     try:
-        return float(value) if value else None
+        return None if value.lower() in ("", "nan") else float(value)
     except ValueError:
         raise FicClaimError(f"{place}: the {column} is {value[:40]!r}. Give a whole number.") from None

@@ -26,8 +26,9 @@ _SOME = {"anything": "something", "anyone": "someone", "anybody": "somebody", "a
 _ANY = {some: any_ for any_, some in _SOME.items()}
 _NEGATIVES = words("not no never nothing nobody none nowhere neither nor hardly barely scarcely")
 # With these, adding "not" denies something else than the sentence said, or nothing.
-_HEDGES = words("just only almost nearly even maybe perhaps merely simply rather pretty somewhat sure kinda once ever")
-_QUANTIFIERS = words("all some many few most both each every several any no none neither one another only little")
+_HEDGES = words("just only almost nearly even maybe perhaps merely simply rather pretty somewhat kinda once ever")
+_RESISTS_NOT = _HEDGES | _NEGATIVES | words("already better far sworn swear") | _OPPOSITE_ADVERBS.keys()
+_QUANTIFIERS = words("all some many few most both each every several any no none neither one another only")
 _NEEDS_A_NEGATIVE = words("any ever yet either anymore even until till much quite exactly help bother mind nor long")
 _OUTSIDE_NOT = words("probably certainly definitely also then now suddenly finally clearly obviously apparently soon")
 _IMPERATIVES = words("go come look listen take give tell get put wait stay keep bring leave sit follow open try stop")
@@ -108,7 +109,7 @@ class _Negation:
             unfit = negatives or adverbs or self._needs_a_negative() or any(t.lemma in _ANY for t in self.predicate)
             change = (subject[0].start, subject[-1].end, cased_like(subject[0].text, opposite))
             return [] if unfit else [change, *(self._indefinites(_SOME) if opposite.startswith("some") else ())]
-        if any(token.lemma in _QUANTIFIERS - {"little"} or token.lemma in _NEGATIVES for token in subject):
+        if any(token.lemma in _QUANTIFIERS | _NEGATIVES for token in subject):
             return []
         if negatives:
             return [] if adverbs or len(negatives) > 1 else self._affirm_object(negatives[0])
@@ -119,9 +120,7 @@ class _Negation:
         if "not" in adverbs.split():
             return self._remove_not()
         near = {token.lemma for token in [*self.adverbs, *self.predicate[:1]]}
-        if near & (
-            _HEDGES - {"sure"} | _NEGATIVES | _OPPOSITE_ADVERBS.keys() | {"already", "better", "far", "sworn", "swear"}
-        ):
+        if near & _RESISTS_NOT:
             return []
         if antonym := self._antonym():
             return antonym
@@ -147,7 +146,7 @@ class _Negation:
             lemmas,
         )
         contrast = any(token.lemma in ("but", "nor", "either") for token in self.tokens[self.clause.verb :])
-        return bool(idiom or contrast or set(lemmas.split()) & (_NEEDS_A_NEGATIVE | _HEDGES - {"sure"}))
+        return bool(idiom or contrast or set(lemmas.split()) & (_NEEDS_A_NEGATIVE | _HEDGES))
 
     def _indefinites(self, table: dict[str, str]) -> list[Change]:
         return [_swap(token, table[token.lemma]) for token in self.predicate[:3] if token.lemma in table]
@@ -252,14 +251,13 @@ class _Negation:
 
     def _coordinated_verbs(self) -> list[Change]:
         """Verbs that share the subject lose their tense too: "did not stand and leave"."""
-        changes, joined = [], False
+        changes: list[Change] = []
+        joined = False
         for token in self.tokens[self.clause.verb + 1 :]:
             lemma = verb_lemma(token.text, self.clause.tense) if token.tag.startswith("VB") else None
             if joined and lemma and lemma != "be" and token.text != "had" and token.tag != "VBG":
-                last = (
-                    changes or self.sentence[: token.start].rstrip()[-1] != "," or " and " in self.sentence[token.end :]
-                )
-                if last:
+                after_comma = self.sentence[: token.start].rstrip().endswith(",")
+                if changes or not after_comma or " and " in self.sentence[token.end :]:
                     changes.append(_swap(token, lemma))
             elif is_finite(token) or token.lemma in SUBORDINATORS or token.text in ('"', "“", "”", ";", ":", "but"):
                 break
