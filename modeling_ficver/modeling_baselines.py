@@ -112,7 +112,7 @@ class BaselineModel(Detector):
 
     def __init__(self, config: BaselineConfig) -> None:
         super().__init__(config)
-        self.scorer = _SCORERS.get(config.baseline, TextScorer)(config)
+        self.scorer: nn.Module = _SCORERS.get(config.baseline, TextScorer)(config)
         self.post_init()
 
     def score(self, sentence_mask: Tensor, **inputs: Any) -> tuple[Tensor, None]:

@@ -112,7 +112,8 @@ class FicVerProcessor:
 
     def _token_ids(self, sentences: list[str]) -> dict[str, list[int]]:
         ids = self._tokenizer(sentences, return_attention_mask=False, return_token_type_ids=False)["input_ids"]
-        limit = min(self._tokenizer.model_max_length, self.config.encoder_config.max_position_embeddings)
+        positions = getattr(self.config.encoder_config, "max_position_embeddings", self._tokenizer.model_max_length)
+        limit = min(self._tokenizer.model_max_length, positions)
         if (longest := max(map(len, ids))) > limit:
             raise FicClaimError(f"A sentence has {longest} tokens and the encoder reads {limit}. Split the sentence.")
         return dict(zip(sentences, ids, strict=True))

@@ -1,5 +1,6 @@
 """Optional cleaning of a graph: one node for each thing, and one edge for each thing said."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -7,6 +8,8 @@ from ficclaim_core.characters import TITLES
 from modeling_ficver.graphs.graph import Triple
 
 _DETERMINERS = frozenset("a an the this that these those my your his her its our their".split())
+# The words before the name in "poor Tom" or "that evening Ada".
+_DESCRIBED_NAME = re.compile(r"^(?:[a-z]+ )+(?=[A-Z]\S*(?: [A-Z]\S*)*$)")
 
 
 def clean_triples(triples: Sequence[Triple]) -> list[Triple]:
@@ -43,7 +46,7 @@ def _contains(longer: Triple, shorter: Triple) -> bool:
 
 def _merge_aliases(counts: Counter[str]) -> dict[str, str]:
     """Each node's name. A short form joins a longer one only when no other competes for it."""
-    forms = {node: _words(node) for node in counts}
+    forms = {node: _words(_DESCRIBED_NAME.sub("", node)) for node in counts}
     longer_forms = defaultdict(set)
     for node, form in forms.items():
         for start in range(1, len(form)):

@@ -45,7 +45,8 @@ class _Parse:
             self.children[word.head].append(word)
         self.starts: dict[int, int] = {}
         self.names: dict[int, list[str]] = {}
-        cursor, name = 0, []
+        cursor = 0
+        name: list[str] = []
         for token in sentence.tokens:
             start = max(text.find(token.text, cursor), cursor)
             cursor = start + len(token.text)

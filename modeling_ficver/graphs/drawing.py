@@ -33,7 +33,7 @@ def draw_graph(graph: KnowledgeGraph, path: str | Path, most_nodes: int = MOST_N
     shown.remove_nodes_from(sorted(whole, key=whole.degree, reverse=True)[most_nodes:])
     if len(shown) < len(whole):
         say(f"Drawing the {len(shown)} best-connected of {len(whole)} nodes.")
-    labels = {edge: printable(" / ".join(dict.fromkeys(relations[edge]))) for edge in shown.edges}
+    labels = {edge: "\n".join(map(printable, dict.fromkeys(relations[edge]))) for edge in shown.edges}
     side = 4 + 1.3 * math.sqrt(len(shown))
     # A dollar sign in a story is not the start of a formula.
     with matplotlib.rc_context({"text.parse_math": False, "svg.fonttype": "none"}):

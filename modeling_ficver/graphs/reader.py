@@ -42,7 +42,7 @@ class GraphReader:
         """The graph of each story, which is given as its sentences."""
         graphs = []
         for stored in self._stored(self.extractor, stories, self._extract):
-            triples = [Triple(*map(sys.intern, texts), sentence) for *texts, sentence in stored]
+            triples = [Triple._make((*map(sys.intern, texts), sentence)) for *texts, sentence in stored]
             graphs.append(KnowledgeGraph.from_triples(clean_triples(triples) if self.clean else triples))
         return graphs
 

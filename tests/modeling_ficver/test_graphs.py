@@ -58,6 +58,7 @@ def test_cleaning_drops_overlaps_and_merges_only_clear_aliases():
         Triple("Mary", "not lost", "key", 3),
     ]
     assert clean_triples(raw) == [Triple("Mary", "opened", "the oak door", 0), *raw[2:]]
+    assert clean_triples([*raw, Triple("poor Mary", "wants", "tea", 4)])[-1].subject == "Mary"
 
 
 def test_components_are_counted():

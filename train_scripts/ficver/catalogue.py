@@ -41,7 +41,7 @@ class Experiment:
 
     def record(self) -> dict[str, Any]:
         """For `results.json`, which may be published, and so names no folder of this machine."""
-        record = asdict(self) | {"init_from": self.init_from and "a saved model"}
+        record: dict[str, Any] = asdict(self) | {"init_from": self.init_from and "a saved model"}
         record["recipe"]["word2vec"] = self.recipe.word2vec and Path(self.recipe.word2vec).name
         del record["dataset"]
         return record
