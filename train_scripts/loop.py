@@ -52,12 +52,14 @@ def train(
     run_id: str,
     validate: Callable[[torch.nn.Module], float] | None = None,
     lengths: Sequence[int] | None = None,
+    weigh: Callable[[list[Example]], int] = len,
 ) -> History:
     """Train `model`, leaving in it the weights of the epoch that `validate` scores highest, or of the last one.
 
     `model(**collate(batch))["loss"]` must be the mean loss over the batch's examples. `run_id` identifies the data
     and the model, so that another run's checkpoint is never resumed. With `lengths`, batches hold examples of like
-    length. Call `forget_checkpoint` once the results are saved.
+    length. For a loss that is a mean over tokens, `weigh` counts a batch's tokens. Call `forget_checkpoint` once the
+    results are saved.
     """
     if not len(examples):
         raise FicClaimError("There are no training examples. Give more data.")
@@ -78,7 +80,7 @@ def train(
             for group in optimizer.param_groups:
                 group["lr"] = settings.learning_rate_at(history.step / (steps_per_epoch * settings.epochs))
             torch.manual_seed(hash((settings.seed, history.step, accelerator.process_index)) % 2**63)
-            loss = _backward(accelerator, prepared, [examples[index] for index in indices], collate, settings)
+            loss = _backward(accelerator, prepared, [examples[index] for index in indices], collate, settings, weigh)
             accelerator.clip_grad_norm_(weights.values(), settings.max_grad_norm)
             optimizer.step()
             optimizer.zero_grad()
@@ -141,6 +143,7 @@ def _backward(
     batch: list[Example],
     collate: Callable[[list[Example]], Batch],
     settings: TrainingSettings,
+    weigh: Callable[[list[Example]], int],
 ) -> float:
     """Accumulate the gradient of the batch's mean loss, however it is shared among processes and passes."""
     mine = batch[accelerator.process_index :: accelerator.num_processes]
@@ -149,7 +152,7 @@ def _backward(
     parts = [mine[first : first + size] for first in range(0, len(mine), size)] or [batch[:1]]
     total = torch.zeros((), device=accelerator.device)
     for part in parts:
-        share = len(part) / len(batch) if mine else 0.0
+        share = weigh(part) / weigh(batch) if mine else 0.0
         with nullcontext() if part is parts[-1] else accelerator.no_sync(model):
             loss = model(**send_to_device(collate(part), accelerator.device))["loss"] * share
             accelerator.backward(loss * accelerator.num_processes)
