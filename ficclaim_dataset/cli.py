@@ -18,6 +18,7 @@ from ficclaim_dataset.negated import ACCEPTED, config_of_id
 from ficclaim_dataset.recipe import DEFAULT_CONFIGS, GROUNDED, GROUNDERS, SPLITS, Recipe, config_name
 from ficclaim_dataset.scoring import score
 from ficclaim_dataset.tables import is_csv, json_rows
+from hub_cards.options import add_push_options, add_unlicensed_option, check_push, push_if_asked
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -78,6 +79,8 @@ def _add_build(parser: argparse.ArgumentParser) -> None:
     number(errors, "draws", "the most rows that one story gives")
     number(errors, "seed", "the same seed gives the same rows")
     add_llm_arguments(parser)
+    add_push_options(parser)
+    add_unlicensed_option(parser)
 
 
 def _add_split_options(parser: argparse.ArgumentParser, config: str | None, config_help: str) -> None:
@@ -139,11 +142,13 @@ def _export(arguments: argparse.Namespace) -> None:
 def _build(arguments: argparse.Namespace) -> None:
     recipe = Recipe(**{option.name: getattr(arguments, option.name) for option in fields(Recipe)})
     configs = [*(arguments.configs or DEFAULT_CONFIGS), *map(config_name, arguments.errors)]
+    check_push(arguments, arguments.out)
     _quieten_datasets()
     manifest = build(recipe, arguments.out, configs, arguments.num_proc)
     _report(manifest)
     first = next(iter(manifest["configs"]))
     print(printable(f'Open it with load_dataset("{arguments.out.as_posix()}", "{first}").'))
+    push_if_asked(arguments, arguments.out, say)
 
 
 def _quieten_datasets() -> None:

@@ -1,14 +1,16 @@
-"""The card of a built FicClaim folder. Its metadata is also what tells `load_dataset` the configs and files."""
+"""The cards of built datasets. Their metadata is also what tells `load_dataset` the configs and files."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from hub_cards.rendering import render
+from hub_cards.rendering import hub_license, license_of_stories, render
 
-_HUB_LICENSES = ("mit", "apache-2.0", "cc0-1.0", "cc-by-4.0", "cc-by-sa-4.0", "cc-by-nc-4.0", "cc-by-sa-3.0")
+_SHARED = {"language": ["en"], "task_categories": ["text-classification"]}
 
 
-def dataset_card(manifest: Mapping[str, Any], name: str = "ficclaim") -> str:
+def dataset_card(
+    manifest: Mapping[str, Any], name: str = "ficclaim", measured: Sequence[Mapping[str, Any]] = ()
+) -> str:
     """`manifest` is the folder's `ficclaim.json`, and `name` is what `load_dataset` will be given."""
     configs = [
         {
@@ -20,19 +22,24 @@ def dataset_card(manifest: Mapping[str, Any], name: str = "ficclaim") -> str:
     configs[0]["default"] = True
     metadata = {
         "pretty_name": "FicClaim",
-        "language": ["en"],
-        "license": _license(manifest),
-        "task_categories": ["text-classification"],
+        "license": license_of_stories(manifest),
+        **_SHARED,
         "annotations_creators": ["machine-generated"],
         "tags": ["fiction", "plot-holes", "claim-verification", "synthetic"],
         "configs": configs,
     }
     example = "five_errors" if "five_errors" in manifest["configs"] else configs[0]["config_name"]
-    return render("dataset.md", metadata, name=name, example=example, **manifest)
+    return render("dataset.md", metadata, name=name, example=example, measured=measured, **manifest)
 
 
-def _license(manifest: Mapping[str, Any]) -> str:
-    if not manifest["licensed"]:
-        return "unknown"
-    stated = {name.lower() for source in manifest["sources"] for name in source["licenses"]}
-    return stated.pop() if len(stated) == 1 and stated <= set(_HUB_LICENSES) else "other"
+def evidence_card(description: Mapping[str, Any], name: str, license: str | None) -> str:
+    """`description` is the folder's `evidence_dataset.json`, and `license` that of the claims."""
+    files = [{"split": split, "path": path} for split, path in description["files"].items()]
+    metadata = {
+        "pretty_name": "Generated evidence",
+        "license": hub_license([license] if license else []),
+        **_SHARED,
+        "tags": ["claim-verification", "synthetic"],
+        "configs": [{"config_name": "default", "data_files": files}],
+    }
+    return render("evidence.md", metadata, name=name, license=license, **description)

@@ -5,9 +5,10 @@ import sys
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import add_llm_arguments, llm_from_arguments
-from ficclaim_core.terminal import run_command
+from hub_cards.options import add_push_options
 from train_scripts.ficver.catalogue import BASELINES, Recipe
 from train_scripts.ficver.options import add_run_options, chosen_recipe, model_options, positive, train_from
+from train_scripts.hub import run_trainer
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -18,8 +19,9 @@ def main(argv: list[str] | None = None) -> int:
     group.add_argument("--max_words", type=positive, metavar="N", help="read N words of each sentence (default: all)")
     add_run_options(parser, recipe)
     add_llm_arguments(parser)
+    add_push_options(parser)
     arguments = parser.parse_args(argv)
-    return run_command(parser.prog, lambda: _train(arguments, recipe))
+    return run_trainer(parser.prog, arguments, lambda: _train(arguments, recipe))
 
 
 def _train(arguments: argparse.Namespace, recipe: Recipe) -> None:

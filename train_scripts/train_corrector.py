@@ -15,8 +15,10 @@ from evigenerate.text import content_words, words_of
 from ficclaim_core.cache import cache_key
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.models import fast_dtype, load_pretrained
-from ficclaim_core.terminal import run_command, say
+from ficclaim_core.terminal import say
+from hub_cards.options import add_push_options
 from train_scripts.claim_data import Splits, add_data_options, load_splits, sample, write_results
+from train_scripts.hub import run_trainer
 from train_scripts.settings import TrainingSettings, add_training_options, settings_from, start_accelerator
 
 if TYPE_CHECKING:
@@ -51,6 +53,7 @@ def build_parser() -> argparse.ArgumentParser:
         help="the frozen weights. auto, the default, is 4bit on a CUDA GPU that has bitsandbytes",
     )
     add_training_options(parser, PAPER_SETTINGS)
+    add_push_options(parser)
     return parser
 
 
@@ -154,6 +157,9 @@ def run(arguments: argparse.Namespace) -> None:
     def lengths(claims: Sequence[Claim]) -> list[int]:
         return [len(ids) for ids in tokenizer([read(claim) for claim in claims])["input_ids"]]
 
+    def target_tokens(claims: list[Claim]) -> int:
+        return sum(map(len, tokenizer([claim.reference or claim.text for claim in claims])["input_ids"]))
+
     def validate(_: Any) -> float:
         def losses(batch: Any) -> list[float]:
             return [model(**batch).loss.item()] * len(batch["labels"])
@@ -183,6 +189,7 @@ def run(arguments: argparse.Namespace) -> None:
         run_id=run_id,
         validate=validate,
         lengths=lengths(splits.train),
+        weigh=target_tokens,
     )
     figures: dict[str, Any] = {"metrics": None, "baseline": None}
     if test := splits.test:
@@ -201,7 +208,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 def main(argv: list[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
-    return run_command("train_corrector", lambda: run(arguments))
+    return run_trainer("train_corrector", arguments, lambda: run(arguments))
 
 
 if __name__ == "__main__":

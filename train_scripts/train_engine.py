@@ -9,7 +9,8 @@ import argparse
 import sys
 from pathlib import Path
 
-from ficclaim_core.terminal import run_command
+from hub_cards.options import add_push_options
+from train_scripts.hub import run_trainer
 from train_scripts.settings import start_accelerator
 
 
@@ -20,6 +21,7 @@ def main(argv: list[str] | None = None) -> int:
     parser.add_argument("data", type=Path, help="a folder with stories/ and planted/ (see docs/engine.md)")
     parser.add_argument("--output_dir", type=Path, required=True, help="for the weights and every step's work")
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies the judges' numbers of examples")
+    add_push_options(parser)
     arguments = parser.parse_args(argv)
 
     def run() -> None:
@@ -27,7 +29,7 @@ def main(argv: list[str] | None = None) -> int:
 
         EngineTraining(start_accelerator(0), arguments.data, arguments.output_dir, arguments.scale).weights()
 
-    return run_command(parser.prog, run)
+    return run_trainer(parser.prog, arguments, run, subfolder="weights")
 
 
 if __name__ == "__main__":

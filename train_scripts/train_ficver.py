@@ -5,9 +5,10 @@ import sys
 from dataclasses import replace
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.terminal import run_command
+from hub_cards.options import add_push_options
 from train_scripts.ficver.catalogue import ARCHITECTURES, Recipe
 from train_scripts.ficver.options import add_run_options, chosen_recipe, model_options, train_from
+from train_scripts.hub import run_trainer
 
 _CHOICES = {
     "gnn": (("gatv2", "gcn", "none"), "the graph network"),
@@ -35,8 +36,9 @@ def main(argv: list[str] | None = None) -> int:
         group.add_argument(f"--{name}", action=argparse.BooleanOptionalAction, help=text)
     group.add_argument("--init_from", metavar="DIR", help="go on from a saved model, whose architecture is kept")
     add_run_options(parser, recipe)
+    add_push_options(parser)
     arguments = parser.parse_args(argv)
-    return run_command(parser.prog, lambda: _train(arguments, recipe))
+    return run_trainer(parser.prog, arguments, lambda: _train(arguments, recipe))
 
 
 def _train(arguments: argparse.Namespace, recipe: Recipe) -> None:

@@ -10,7 +10,8 @@ import sys
 from pathlib import Path
 
 from ficclaim_core.files import read_json_lines
-from ficclaim_core.terminal import run_command
+from hub_cards.options import add_push_options
+from train_scripts.hub import run_trainer
 from train_scripts.settings import TrainingSettings, add_training_options, settings_from, start_accelerator
 
 
@@ -26,6 +27,7 @@ def main(argv: list[str] | None = None) -> int:
     parser.add_argument("--rank", type=int, default=16, help="LoRA's rank (default: 16)")
     parser.add_argument("--start_from", type=Path, help="an adapter to go on training")
     add_training_options(parser, TrainingSettings(batch_size=8, learning_rate=5e-4))
+    add_push_options(parser)
     arguments = parser.parse_args(argv)
 
     def run() -> None:
@@ -39,7 +41,7 @@ def main(argv: list[str] | None = None) -> int:
             start_accelerator(settings.seed), shape, pairs, settings, arguments.output_dir, arguments.start_from
         )
 
-    return run_command(parser.prog, run)
+    return run_trainer(parser.prog, arguments, run)
 
 
 if __name__ == "__main__":

@@ -14,8 +14,10 @@ from evigenerate.verifiers import ModelVerifier
 from ficclaim_core.cache import cache_key
 from ficclaim_core.models import load_pretrained
 from ficclaim_core.nli import NLIScorer
-from ficclaim_core.terminal import run_command, say
+from ficclaim_core.terminal import say
+from hub_cards.options import add_push_options
 from train_scripts.claim_data import Splits, add_data_options, load_splits, sample, write_results
+from train_scripts.hub import run_trainer
 from train_scripts.settings import TrainingSettings, add_training_options, settings_from, start_accelerator
 
 PAPER_SETTINGS = TrainingSettings(epochs=10, batch_size=8, learning_rate=1e-5, weight_decay=0.0, schedule="constant")
@@ -33,6 +35,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--no_evidence", action="store_true", help="train a claim-only classifier")
     add("--freeze_embeddings", action="store_true", help="leave the word vectors alone, which saves time and memory")
     add_training_options(parser, PAPER_SETTINGS)
+    add_push_options(parser)
     return parser
 
 
@@ -140,7 +143,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 def main(argv: list[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
-    return run_command("train_verifier", lambda: run(arguments))
+    return run_trainer("train_verifier", arguments, lambda: run(arguments))
 
 
 if __name__ == "__main__":

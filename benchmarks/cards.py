@@ -1,0 +1,119 @@
+"""Writes the cards in hub_cards/rendered from the recorded results: `python -m benchmarks.cards`.
+
+Run it after recording a benchmark or replacing shipped weights. What has not been recorded yet is left out.
+"""
+
+import json
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from benchmarks.record import RESULTS, ROOT, markdown_table, record
+from ficclaim_core.embedding import DEFAULT_ENCODER
+from ficclaim_core.files import write_text
+from ficclaim_dataset import Recipe, build
+from hub_cards import dataset_card
+from hub_cards.artifacts import SHIPPED, read_run, weights_hash
+from hub_cards.model import model_card
+from hub_cards.runs import Run
+
+Section = dict[str, Any]
+
+CARDED_FICVER, CARDED_CONFIG = "ficver-gatv2", "five_errors"
+FEVER = (
+    "It learned from the train split of FEVER (Thorne et al., 2018; CC BY-SA 3.0), whose claims were labelled by its "
+    "annotators. Each refuted claim was paired automatically with the most similar supported one."
+)
+EDITS = (
+    "It learned from model-written, model-labelled edits of public-domain stories (Standard Ebooks and FairytaleQA) "
+    "and of stories that a model wrote. It saw no Reddit text. Its figures are those of the whole engine, of which it "
+    "is one stage."
+)
+MEASURED_ONLY = (
+    "These figures come from models trained on Reddit stories, which state no licence, so their weights are not "
+    "distributed. `train_scripts.train_ficver` trains your own, and writes its card. Negations and graphs came from "
+    "rules, where the paper used an LLM and CoreNLP."
+)
+PLANTED = {
+    "planted-local-stories": "Errors planted in short stories",
+    "planted-local-novel": "Errors planted in novels",
+}
+
+
+def rendered_files() -> dict[Path, str]:
+    """Every generated file, with the text that it should have."""
+    planted = [s for name, title in PLANTED.items() for s in _sections(name, {"default": title}, plot=name)]
+    judge = {"license": "mit", "provenance": EDITS, "measured": planted, **_planted_scores()}
+    corrected = _sections("evigenerate_correct", {"scores": "Refuted FEVER test claims, with gold evidence"})
+    corrector = {"license": "cc-by-sa-3.0", "dataset": "fever/fever", "provenance": FEVER, "measured": corrected}
+    adapters = {
+        "corrector": ("corrector", "evigenerate/corrector_adapter", corrector),
+        "screen": ("judge", "plotcheck/local/weights/screen", judge),
+        "judge": ("judge", "plotcheck/local/weights/judge", judge),
+    }
+    cards, shipped = {"ficclaim": _dataset_card(), "ficver": model_card("ficver", _ficver_run(), "runs/five")}, {}
+    for name, (kind, folder, known) in adapters.items():
+        cards[name] = model_card(kind, replace(read_run(ROOT / folder, kind), **known), folder)
+        if (ROOT / folder / "adapter_model.safetensors").exists():
+            # On the Hub, a link into this repository's docs would be broken.
+            shipped[weights_hash(ROOT / folder)] = known | {"measured": [s | {"plot": None} for s in known["measured"]]}
+    files = {SHIPPED.with_name(f"{name}.md"): card for name, card in cards.items()}
+    return files | {SHIPPED: json.dumps(shipped, indent=2, ensure_ascii=False) + "\n"}
+
+
+def _recorded(name: str) -> dict[str, Any]:
+    path = RESULTS / f"{name}.json"
+    return json.loads(path.read_text("utf-8")) if path.exists() else {"tables": {}}
+
+
+def _sections(name: str, titles: dict[str, str], plot: str | None = None) -> list[Section]:
+    """The recorded tables that `titles` names. The first has the plot."""
+    recorded = _recorded(name)
+    sections = [
+        {"title": title, "command": recorded["command"], "table": markdown_table(rows)}
+        for table, title in titles.items()
+        if (rows := recorded["tables"].get(table))
+    ]
+    if sections and (ROOT / "docs" / "images" / f"{plot}.png").exists():
+        sections[0]["plot"] = f"../../docs/images/{plot}.png"
+    return sections
+
+
+def _planted_scores() -> dict[str, Any]:
+    if not (rows := _recorded("planted-local-stories")["tables"].get("default")):
+        return {}
+    scores = {f"whole engine: {name}": value for name, value in rows[0].items() if isinstance(value, float)}
+    return {"dataset": "Errors planted in short stories", "scores": scores}
+
+
+def _dataset_card() -> str:
+    blind = "`grounded`: errors against harmless edits without the story, ROC-AUC (0.5 is chance)"
+    measured = [
+        *_sections("grounded_shortcut", {"blind": blind}),
+        *_sections("grounded_confirmation", {"confirmed": "`grounded`: errors that a large model confirms"}),
+        *_sections("negators", {"graded": "Negations, graded by a large model"}),
+    ]
+    return dataset_card(_recorded("dataset_default")["manifest"], measured=measured)
+
+
+def _ficver_run() -> Run:
+    titles = {"f1": "F1 on unseen stories", "other": "Harmless edits, evidence and clean stories"}
+    run = Run(base=DEFAULT_ENCODER, dataset="ficclaim", config=CARDED_CONFIG)
+    run.measured = _sections("ficver", titles, plot="ficver-f1-by-errors")
+    run.provenance = MEASURED_ONLY if run.measured else "No weights are distributed: train your own."
+    for row in _recorded("ficver")["tables"].get("f1", []):
+        if (row["model"], row["config"]) == (CARDED_FICVER, CARDED_CONFIG):
+            run.scores = {"f1": float(row["best F1"])}
+    return run
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        record("dataset_default", "ficclaim build", {}, manifest=build(Recipe(), Path(scratch) / "ficclaim"))
+    for path, text in rendered_files().items():
+        write_text(path, text)
+
+
+if __name__ == "__main__":
+    main()
