@@ -1,6 +1,7 @@
 """Loading a T5 corrector: the shipped adapter, one from `train_corrector`, or a whole model."""
 
 import json
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +41,10 @@ def load_corrector(name: str | Path) -> tuple[Any, Any]:
         if Path(name).is_dir() and not (Path(name) / "adapter_model.safetensors").is_file():
             raise FicClaimError(f"{name}: adapter_model.safetensors is missing. Give a folder from train_corrector.")
         model = load_pretrained(lambda path, **more: PeftModel.from_pretrained(model, path, **more), name)
-        model = model.merge_and_unload()
+        with warnings.catch_warnings():
+            # Flan-T5's embeddings never were tied, whatever its config says.
+            warnings.filterwarnings("ignore", "Input and output embeddings are no longer tied")
+            model = model.merge_and_unload()
     fuse_activations(model)
     return model.to(device).eval(), load_pretrained(AutoTokenizer.from_pretrained, base)
 
