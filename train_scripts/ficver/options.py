@@ -20,7 +20,7 @@ def _rank(text: str) -> int:
     return 0 if text == "0" else positive(text)
 
 
-def _probability(text: str) -> float:
+def probability(text: str) -> float:
     if not 0 <= float(text) <= 1:
         raise argparse.ArgumentTypeError(f"{text} is not a number from 0 to 1")
     return float(text)
@@ -53,7 +53,7 @@ def add_run_options(parser: argparse.ArgumentParser, recipe: Recipe) -> None:
     layers_help = "the encoder's top layers that LoRA trains (default: %(default)s)"
     group.add_argument("--lora_layers", type=positive, default=recipe.lora_layers, metavar="N", help=layers_help)
     threshold_help = f"flag above this (default: {recipe.threshold or 'the best on the validation split'})"
-    group.add_argument("--threshold", type=_probability, default=recipe.threshold, metavar="P", help=threshold_help)
+    group.add_argument("--threshold", type=probability, default=recipe.threshold, metavar="P", help=threshold_help)
     add_training_options(parser, recipe.settings)
 
 

@@ -1,0 +1,1 @@
+"""FlawedFictions and ContraDoc: reading them, and scoring findings against them."""
