@@ -27,8 +27,8 @@ FEVER = (
 )
 EDITS = (
     "It learned from model-written, model-labelled edits of public-domain stories (Standard Ebooks and FairytaleQA) "
-    "and of stories that a model wrote. It saw no Reddit text. Its figures are those of the whole engine, of which it "
-    "is one stage."
+    "and of stories that a model wrote. It saw no Reddit text. The figures are the whole engine's, and a table of "
+    "settings is one adapter's."
 )
 MEASURED_ONLY = (
     "These figures come from models trained on Reddit stories, which state no licence, so their weights are not "
@@ -47,15 +47,16 @@ def rendered_files() -> dict[Path, str]:
     judge = {"license": "mit", "provenance": EDITS, "measured": planted, **_planted_scores()}
     corrected = _sections("evigenerate_correct", {"scores": "Refuted FEVER test claims, with gold evidence"})
     corrector = {"license": "cc-by-sa-3.0", "dataset": "fever/fever", "provenance": FEVER, "measured": corrected}
-    adapters = {
+    weights = {
         "corrector": ("corrector", "evigenerate/corrector_adapter", corrector),
         "screen": ("judge", "plotcheck/local/weights/screen", judge),
         "judge": ("judge", "plotcheck/local/weights/judge", judge),
+        "engine": ("engine", "plotcheck/local/weights", judge),
     }
     cards, shipped = {"ficclaim": _dataset_card(), "ficver": model_card("ficver", _ficver_run(), "runs/five")}, {}
-    for name, (kind, folder, known) in adapters.items():
+    for name, (kind, folder, known) in weights.items():
         cards[name] = model_card(kind, replace(read_run(ROOT / folder, kind), **known), folder)
-        if (ROOT / folder / "adapter_model.safetensors").exists():
+        if any((ROOT / folder).glob("*.safetensors")):
             # On the Hub, a link into this repository's docs would be broken.
             shipped[weights_hash(ROOT / folder)] = known | {"measured": [s | {"plot": None} for s in known["measured"]]}
     files = {SHIPPED.with_name(f"{name}.md"): card for name, card in cards.items()}

@@ -22,6 +22,7 @@ NEWEST_FORMAT = 1
 
 _MANIFEST, _SCRIPT, _DESCRIPTION = "ficclaim.json", "builder/ficclaim.py", "evidence_dataset.json"
 _ADAPTERS_OF_ENGINE = ("screen", "judge")
+_ENGINE_PROVENANCE = "The table is the large judge's. `screen/results.json` has the same for the screen."
 # Only what a trainer writes is sent, so checkpoints, notes and keys that share the folder stay at home.
 _MODEL_FILES = (
     "*.safetensors *.safetensors.index.json config.json adapter_config.json generation_config.json "
@@ -68,6 +69,8 @@ def open_artifact(folder: Path, name: str, *, on_hub: bool = False, license: str
 
 
 def read_run(folder: Path, kind: str) -> Run:
+    if kind == "engine":
+        return replace(read_run(folder / "judge", "judge"), losses=[], provenance=_ENGINE_PROVENANCE)
     results = _record(folder / "results.json")
     return READERS[kind](results) if results else Run()
 

@@ -1,6 +1,7 @@
 """A model's card and its plot."""
 
 import io
+import re
 from typing import Any
 
 from hub_cards.rendering import render
@@ -71,7 +72,8 @@ def _is_dataset_id(name: str) -> bool:
 
 
 def _model_index(run: Run, task: str, name: str) -> list[dict[str, Any]]:
-    dataset = {"name": run.dataset, "type": run.dataset, "config": run.config, "split": "test"}
+    identifier = re.sub(r"[^\w./]+", "-", run.dataset or "", flags=re.ASCII)
+    dataset = {"name": run.dataset, "type": identifier, "config": run.config, "split": "test"}
     result = {
         "task": {"type": task},
         "dataset": {key: value for key, value in dataset.items() if value},

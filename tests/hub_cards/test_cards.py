@@ -8,7 +8,6 @@ from huggingface_hub import ModelCard, RepoCard
 
 from benchmarks import cards
 from benchmarks.record import ROOT
-from evigenerate.t5 import DEFAULT_CORRECTOR
 from hub_cards.artifacts import SHIPPED, open_artifact
 from plotcheck.local.engine import SHIPPED_WEIGHTS
 from tests.support.judges import save_engine
@@ -121,10 +120,11 @@ def test_a_rendered_cards_example_runs(built, capsys, name, printed):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "printed"), [("screen", r"^\d"), ("judge", r"^\d"), ("corrector", "born in 1841")])
-def test_a_shipped_adapters_example_runs(monkeypatch, capsys, name, printed):
-    folder = DEFAULT_CORRECTOR if name == "corrector" else SHIPPED_WEIGHTS / name
-    assert (folder / "adapter_model.safetensors").exists()
+@pytest.mark.parametrize(
+    ("name", "printed"),
+    [("screen", r"\d [a-z]+$"), ("judge", r"\d [a-z]+$"), ("engine", "eyes were brown"), ("corrector", "born in 1841")],
+)
+def test_the_example_of_shipped_weights_runs(monkeypatch, capsys, name, printed):
     monkeypatch.chdir(ROOT)
     exec(example(SHIPPED.with_name(f"{name}.md").read_text("utf-8")), {})
     assert re.search(printed, capsys.readouterr().out)

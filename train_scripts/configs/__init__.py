@@ -1,0 +1,1 @@
+"""Accelerate configs, from one GPU to several machines."""
