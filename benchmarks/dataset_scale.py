@@ -18,7 +18,7 @@ from ficclaim_dataset import read_manifest
 from ficclaim_dataset.tables import Row
 
 WORDS_PER_STORY = 700
-RUNS = ((1_000, 1), (1_000, 2), (10_000, 2))
+RUNS = ((1_000, 2), (10_000, 2))
 
 
 def texts(data: Path) -> Iterator[str]:
@@ -53,7 +53,6 @@ def measure(source: Path, stories: int, workers: int) -> Row:
         "largest process, MB": round(peak / 1e6),
         "CPU seconds": round(sum(seconds.values())),
         "of those, in workers": round(sum(seconds.values()) - seconds[build.pid]),
-        "hash of the rows": config["fingerprint"][:8],
     }
 
 

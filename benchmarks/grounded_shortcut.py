@@ -43,8 +43,8 @@ def auc(examples: Sequence[Example], scorer: Scorer) -> float:
     return roc_auc_score([label for _, label in examples], scorer(examples))
 
 
-def fine_tuned(examples: dict[str, list[Example]], scratch: Path, settings: TrainingSettings = SETTINGS) -> Scorer:
-    accelerator = start_accelerator(settings.seed)
+def fine_tuned(examples: dict[str, list[Example]], scratch: Path) -> Scorer:
+    accelerator = start_accelerator(SETTINGS.seed)
     tokenizer = load_pretrained(AutoTokenizer.from_pretrained, DEFAULT_ENCODER)
     model = load_pretrained(AutoModelForSequenceClassification.from_pretrained, DEFAULT_ENCODER, num_labels=2)
     model.base_model.embeddings.requires_grad_(False)
@@ -64,7 +64,7 @@ def fine_tuned(examples: dict[str, list[Example]], scratch: Path, settings: Trai
     lengths = [len(text) for text, _ in examples["train"]]
     validate = lambda _: auc(examples["validation"], scorer)  # noqa: E731
     train(
-        accelerator, model, examples["train"], collate, settings, scratch, run_id="", validate=validate, lengths=lengths
+        accelerator, model, examples["train"], collate, SETTINGS, scratch, run_id="", validate=validate, lengths=lengths
     )
     return scorer
 
