@@ -1,6 +1,7 @@
 """Measure the default corrector on refuted FEVER claims with given evidence, and have a large model read its work."""
 
 from dataclasses import replace
+from typing import Any
 
 from benchmarks.evigenerate_common import claims_file, large_model, parser_for, rounded
 from benchmarks.record import record
@@ -23,9 +24,17 @@ def question(claim: Claim, correction: str) -> str:
     )
 
 
+def reading(pairs: list[tuple[Claim, str | None]], url: str) -> dict[str, Any]:
+    offered = [(claim, correction) for claim, correction in pairs if correction and correction != claim.text]
+    replies = large_model(url).chat([question(*pair) for pair in offered], max_tokens=8)
+    accepted = sum(reply.text.upper().startswith("YES") for reply in replies)
+    return {"refuted claims": len(pairs), "corrections offered": len(offered), "accepted as right": accepted}
+
+
 def main() -> None:
-    parser = parser_for(__doc__, needs_server=True)
-    parser.add_argument("--claims", type=int, default=400, help="of the 1,000 refuted (default: %(default)s)")
+    parser = parser_for(__doc__)
+    parser.add_argument("--url", help="a server whose model `large` reads the first hundred corrections")
+    parser.add_argument("--claims", type=int, default=300, help="of the 1,000 refuted (default: %(default)s)")
     arguments = parser.parse_args()
     everything = read_labelled_claims(claims_file(arguments.data, "fever_test"), "evidence")
     claims = sample([claim for claim in everything if claim.label == REFUTES], arguments.claims)
@@ -50,14 +59,11 @@ def main() -> None:
         }
         for name, written in outputs.items()
     ]
-    print(*rows, sep="\n", flush=True)
-    pairs = list(zip(claims, default, strict=True))[:CLAIMS_READ]
-    offered = [(claim, correction) for claim, correction in pairs if correction and correction != claim.text]
-    replies = large_model(arguments.url).chat([question(*pair) for pair in offered], max_tokens=8)
-    accepted = sum(reply.text.upper().startswith("YES") for reply in replies)
-    reading = [{"refuted claims": len(pairs), "corrections offered": len(offered), "accepted as right": accepted}]
-    command = f"python -m benchmarks.evigenerate_correct DATA URL --claims {arguments.claims}"
-    record("evigenerate_correct", command, {"scores": rows, "reading": reading})
+    tables = {"scores": rows}
+    command = f"python -m benchmarks.evigenerate_correct DATA --claims {arguments.claims}"
+    if arguments.url:
+        tables["reading"] = [reading(list(zip(claims, default, strict=True))[:CLAIMS_READ], arguments.url)]
+    record("evigenerate_correct", command + " --url URL" * bool(arguments.url), tables)
 
 
 if __name__ == "__main__":

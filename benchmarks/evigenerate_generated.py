@@ -45,7 +45,10 @@ def main() -> None:
     refuted = [claim for claim in refuted if claim.reference]
     checker = replace(build_checker(llm=llm, strategy=RELATION[0], filter=RELATION[1]), explain=False)
     texts, references = [claim.text for claim in refuted], [claim.reference or "" for claim in refuted]
-    outputs = {"`evigenerate check`": [r.correction for r in checker.check(refuted)], "copy the claim": list(texts)}
+    outputs: dict[str, list[str | None]] = {
+        "`evigenerate check`": [r.correction for r in checker.check(refuted)],
+        "copy the claim": list(texts),
+    }
     tables["factcheck_corrections"] = [
         {"output": name, "claims": len(refuted), **rounded(correction_metrics(texts, written, references))}
         for name, written in outputs.items()

@@ -19,7 +19,7 @@ CONFIDENCE_BANDS = ((0.5, 0.7), (0.7, 0.9), (0.9, 0.97), (0.97, 1.0))
 
 def main() -> None:
     parser = parser_for(__doc__)
-    parser.add_argument("--out-of-domain", type=int, default=500, help="FoolMeTwice claims (default: %(default)s)")
+    parser.add_argument("--out-of-domain", type=int, default=400, help="FoolMeTwice claims (default: %(default)s)")
     arguments = parser.parse_args()
     train, test, fooling = (
         read_labelled_claims(claims_file(arguments.data, name), "evidence")

@@ -155,7 +155,7 @@ def _evidence(fields: Mapping[str, Any], name: str) -> tuple[str, ...]:
         value = json.loads(value)
     if isinstance(value, str):
         return tuple(sentences_of(value))
-    texts = [_evidence_text(item) for item in value] if isinstance(value, list | tuple) else [None]
+    texts: list[Any] = [_evidence_text(item) for item in value] if isinstance(value, list | tuple) else [None]
     if not all(isinstance(text, str) for text in texts):
         raise FicClaimError(f"`{name}` is not evidence. Give a text or a list of texts.")
     return tuple(sentences_of(texts))

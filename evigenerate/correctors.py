@@ -74,7 +74,9 @@ class T5Corrector(Corrector):
         beams = BEAMS_BY_ATTEMPT[attempt]
         read = [(readable(claim), corrector_evidence(claim, evidence)) for claim, evidence in cases]
         keys = {pair: cache_key(CACHE_FORMAT, self._fingerprint, beams, pair) for pair in read}
-        written = {pair: self._cache.get_json(key) if self._fingerprint else None for pair, key in keys.items()}
+        written: dict[tuple[str, str], Any] = {
+            pair: self._cache.get_json(key) if self._fingerprint else None for pair, key in keys.items()
+        }
         missing = [pair for pair, texts in written.items() if texts is None]
         lengths = [len(words_of(" ".join(pair))) for pair in missing]
         for batch in progress(batches_by_length(lengths, TOKENS_PER_BATCH // beams), "Correcting claims, batch"):

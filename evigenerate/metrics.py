@@ -32,7 +32,7 @@ def correction_metrics(
     from sacrebleu import corpus_bleu
 
     predictions = [correction or claim for claim, correction in zip(claims, corrections, strict=True)]
-    saris = [sari(*texts, [reference]) for *texts, reference in zip(claims, predictions, references, strict=True)]
+    saris = [sari(old, new, [right]) for old, new, right in zip(claims, predictions, references, strict=True)]
     rouges = list(map(RougeScorer(ROUGES).score, references, predictions))
     return {
         **{f"sari_{part}": fmean(score[part] for score in saris) for part in SARI_PARTS},

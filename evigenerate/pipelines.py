@@ -118,7 +118,7 @@ class FilterPipeline(_Stage):
     options = ("filter", "secondary_llm")
 
     def preprocess(self, item: Any) -> Evidence:
-        row = {"text": item} if isinstance(item, str) else item
+        row: Any = {"text": item} if isinstance(item, str) else item
         if not isinstance(row, Mapping) or not isinstance(row.get("text"), str):
             raise FicClaimError("There is nothing to filter. Give a text, or a result of evigenerate-evidence.")
         return replace(Evidence(""), **{field.name: row[field.name] for field in fields(Evidence) if field.name in row})

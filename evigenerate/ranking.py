@@ -45,7 +45,8 @@ def export_sheet(datasets: Sequence[Path], sheet: Path, count: int = CLAIMS_ON_A
     shared = sorted(set.intersection(*map(set, settings.values())))
     if len(settings) < 2 or not shared or count < 1:
         raise FicClaimError("There is nothing to rank. Give two or more datasets that were made from the same claims.")
-    chance, rows, items = random.Random(seed), [], {}
+    rows: list[list[str]] = []
+    chance, items = random.Random(seed), {}
     chosen = chance.sample(shared, min(count, len(shared)))
     for number, claim in enumerate(chosen, start=1):
         for name in chance.sample(list(settings), len(settings)):

@@ -36,7 +36,9 @@ class Verifier(ABC):
 
     def weigh(self, cases: Sequence[Case]) -> list[Belief]:
         """Long evidence is read in windows. The one that counts is the surest among those most about the claim."""
-        windows = [windows_of(evidence, self.window_words) if self.reads_evidence else [[]] for _, evidence in cases]
+        windows: list[list[list[str]]] = [
+            windows_of(evidence, self.window_words) if self.reads_evidence else [[]] for _, evidence in cases
+        ]
         read = iter(self._read([(case[0], each) for case, some in zip(cases, windows, strict=True) for each in some]))
         return [_strongest(case[0], [next(read) for _ in some]) for case, some in zip(cases, windows, strict=True)]
 
