@@ -34,7 +34,7 @@ def main(argv: list[str] | None = None) -> int:
     add("benchmark", type=str.lower, choices=("flawedfictions", "contradoc"))
     add("source", help="a Hub dataset's id, or a local file")
     add("--split", metavar="NAME", help=f"of FlawedFictions on the Hub (default: {FLAWED_FICTIONS_SPLIT})")
-    add("--doc-type", metavar="NAME", help="only ContraDoc's documents of this type, such as story")
+    add("--doc-type", type=str.lower, metavar="NAME", help="only ContraDoc's documents of this type, such as story")
     add("--limit", type=positive, metavar="N", help="a random sample of N stories, the same each time")
     add("--min-confidence", type=probability, metavar="P", help="count findings from here up (default: the engine's)")
     add("--model", metavar="DIR", help="a trained FicVer, in place of the default engine")

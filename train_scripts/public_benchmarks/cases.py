@@ -59,7 +59,8 @@ def read_contradoc(source: str) -> list[Case]:
         for name, row in content[side].items():
             text = _text(f"{source}, {side} {name}", row, "text")
             quotes = _quotes(row.get("evidence")), _quotes(row.get("ref sentences"))
-            cases.append(Case(f"{side}/{name}", text, side == "pos", *quotes, str(row.get("doc_type") or "") or None))
+            group = str(row.get("doc_type") or "").strip().lower()
+            cases.append(Case(f"{side}/{name}", text, side == "pos", *quotes, group or None))
     return cases
 
 
