@@ -91,6 +91,7 @@ def f1_rows(cells: Cells) -> Rows:
                 "mean F1, 95% over seeds": f"{fmean(values):.3f}" + ("" if spread is None else f" ± {spread:.3f}"),
                 "95% over stories": f"{low:.2f} to {high:.2f}",
                 "Welch's p": None if p_value is None else f"{p_value:.2g} against {leader[1]}",
+                "regex, same stories": f"{runs[0]['baseline']['f1']:.3f}",
                 "paper's best": None if paper is None else f"{paper:.3f}",
                 "seeds": len(runs),
                 "training": _training(runs[0]),
