@@ -14,7 +14,7 @@ from benchmarks.record import record
 from ficclaim_core.embedding import Embedder, nearest
 from ficclaim_core.readers import document_from_text
 from plotcheck.local.candidates import MOST_CANDIDATES
-from plotcheck.local.cascade import LEAST_PRIOR, Cascade
+from plotcheck.local.cascade import Cascade
 from plotcheck.local.engine import SHIPPED_WEIGHTS
 from plotcheck.local.story import Story
 
@@ -23,7 +23,7 @@ def recall(stories: list[PlantedStory]) -> dict[str, Any]:
     cascade, embedder, hits = Cascade(SHIPPED_WEIGHTS), Embedder(), []
     for planted in stories:
         story = Story(document_from_text(planted.text("broken")).sentences)
-        candidates = cascade.candidates(story)
+        stages = (cascade.candidates(story), cascade.shortlist(story))
         vectors = embedder.embed([sentence.text for sentence in story.sentences])
         alike = nearest(vectors, vectors, MOST_CANDIDATES + 1)
         for case in planted.cases:
@@ -32,9 +32,8 @@ def recall(stories: list[PlantedStory]) -> dict[str, Any]:
                 for bounds in (case["passage"], *case["evidence"])
             )
             wanted = set().union(*evidence) - passage
-            priors = [c.prior for c in candidates if {c.earlier, c.later} & passage and {c.earlier, c.later} & wanted]
-            screened = any(prior >= LEAST_PRIOR for prior in priors)
-            hits.append([bool(priors), screened, any(wanted.intersection(alike[index]) for index in passage)])
+            found = [any(passage & set(c[:2]) and wanted & set(c[:2]) for c in stage) for stage in stages]
+            hits.append([*found, any(wanted.intersection(alike[index]) for index in passage)])
     columns = ("among the 20 candidates (%)", "passed on to the screen (%)", "trivial: among the 20 most similar (%)")
     return {"errors": len(hits), **dict(zip(columns, (100 * np.mean(hits, axis=0)).round(1).tolist(), strict=True))}
 

@@ -1,5 +1,6 @@
 """The first stage: for each sentence, the few earlier ones most likely to speak of the same fact."""
 
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,13 +46,14 @@ class Ranker(nn.Module):
         return ranker.eval()
 
     def describe(self, features: Features) -> torch.Tensor:
+        tensor = partial(torch.as_tensor, device=self.topics.weight.device)
         # Unit vectors have tiny components, which a linear layer would take long to notice.
-        word_topics = self.topics(self.dropout(torch.from_numpy(features.word_vectors) * 8)).relu()
-        sentences, words = (torch.from_numpy(places).long() for places in features.words.nonzero())
+        word_topics = self.topics(self.dropout(tensor(features.word_vectors) * 8)).relu()
+        sentences, words = (tensor(places).long() for places in features.words.nonzero())
         topics = word_topics.new_zeros(len(features), TOPICS)
         topics = topics.scatter_reduce(0, sentences[:, None].expand(-1, TOPICS), word_topics[words], "amax")
-        gist = self.gist(self.dropout(torch.from_numpy(features.embeddings) * 4))
-        summary = self.dropout(torch.cat([topics, gist, torch.from_numpy(features.shapes)], dim=1))
+        gist = self.gist(self.dropout(tensor(features.embeddings) * 4))
+        summary = self.dropout(torch.cat([topics, gist, tensor(features.shapes)], dim=1))
         return torch.cat([self.shared(summary), self.roles(summary)], dim=1)
 
     def log_priors(self, described: torch.Tensor, pairs: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
@@ -61,7 +63,7 @@ class Ranker(nn.Module):
         matches = torch.einsum("lmd,emd->lem", left, right) / MATCH_SIZE**0.5
         roles = torch.stack(torch.broadcast_tensors(later[:, None, -2], earlier[None, :, -1]), dim=-1)
         scores = self.combine(torch.cat([pairs * 3, matches, roles], dim=-1)).squeeze(-1) - 5
-        scores = scores.masked_fill(torch.arange(len(earlier)) >= rows[:, None], -torch.inf)
+        scores = scores.masked_fill(torch.arange(len(earlier), device=rows.device) >= rows[:, None], -torch.inf)
         return nn.functional.pad(scores, (0, 1)).log_softmax(dim=1)
 
     @torch.inference_mode()

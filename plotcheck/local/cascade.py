@@ -15,6 +15,8 @@ LEAST_PRIOR = -3.6
 LEAST_SCREENED = -0.7
 PRIOR_WEIGHT = 0.4
 MOST_JUDGED_PER_SENTENCE = 2
+# In a novel, thousands of sentences share each prior, and few would reach LEAST_PRIOR.
+FEWEST_SCREENED_PER_SENTENCE = 1.2
 # A text this short costs seconds however it is read, so all its candidates are screened.
 FEW_SENTENCES = 25
 
@@ -29,10 +31,17 @@ class Cascade:
     def candidates(self, story: Story) -> list[Candidate]:
         return self._ranker.candidates(Features(story, self._embedder)) if len(story) > 1 else []
 
+    def shortlist(self, story: Story) -> list[Candidate]:
+        """The candidates that are worth screening."""
+        candidates = self.candidates(story)
+        if len(story) <= FEW_SENTENCES:
+            return candidates
+        priors = sorted((candidate.prior for candidate in candidates), reverse=True)
+        least = min(LEAST_PRIOR, priors[round(FEWEST_SCREENED_PER_SENTENCE * len(story))])
+        return [candidate for candidate in candidates if candidate.prior >= least]
+
     def score(self, story: Story, candidates: list[Candidate]) -> list[Scored]:
         readings = [story.reading(index) for index in range(len(story))]
-        if len(story) > FEW_SENTENCES:
-            candidates = [candidate for candidate in candidates if candidate.prior >= LEAST_PRIOR]
         verdicts = self._screen.judge([(readings[c.earlier], readings[c.later]) for c in candidates])
 
         by_sentence = defaultdict(list)

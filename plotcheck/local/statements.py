@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from plotcheck.local.outline import NUMBER, WHO, Outline, number_value
 
@@ -60,7 +60,8 @@ _PATTERNS = {
 _COMPILED = [(attribute, re.compile(pattern)) for attribute, patterns in _PATTERNS.items() for pattern in patterns]
 
 
-class Statement(NamedTuple):
+@dataclass(frozen=True)
+class Statement:
     index: int
     entity: str
     attribute: str

@@ -70,7 +70,7 @@ def scores_of_edits(cascade: Cascade, edited: Sequence[Draft]) -> list[list[Scor
             {(min(index, passage), max(index, passage)) for index in evidence}
             for passage, evidence in zip(draft.passages, draft.evidence, strict=True)
         ]
-        candidates = [c for c in cascade.candidates(draft.story) if any(c[:2] in pairs for pairs in wanted)]
+        candidates = [c for c in cascade.shortlist(draft.story) if any(c[:2] in pairs for pairs in wanted)]
         scored = cascade.score(draft.story, candidates)
         found += [[pair for pair in scored if pair[:2] in pairs] for pairs in wanted]
     return found
@@ -78,7 +78,7 @@ def scores_of_edits(cascade: Cascade, edited: Sequence[Draft]) -> list[list[Scor
 
 def clean_stories(cascade: Cascade, texts: Sequence[str]) -> list[CleanStory]:
     stories = ((len(text.split()), analyse(text)) for text in progress(texts, "Scoring clean text, story"))
-    return [CleanStory(words, story, cascade.score(story, cascade.candidates(story))) for words, story in stories]
+    return [CleanStory(words, story, cascade.score(story, cascade.shortlist(story))) for words, story in stories]
 
 
 def _modern_texts(data: Path) -> list[str]:

@@ -60,14 +60,15 @@ class _RankingLoss(torch.nn.Module):
         return {"loss": torch.stack([self._of(example) for example in examples]).mean()}
 
     def _of(self, example: RankingExample) -> torch.Tensor:
-        priors = self.ranker.log_priors(self.ranker.describe(example.features), example.pairs, example.rows)
-        losses = -priors.masked_fill(~example.targets, -torch.inf).logsumexp(dim=1)
-        return (losses * torch.where(example.targets[:, -1], UNEDITED_WEIGHT, 1.0)).sum() / 10
+        described = self.ranker.describe(example.features)
+        pairs, rows, targets = (part.to(described.device) for part in (example.pairs, example.rows, example.targets))
+        losses = -self.ranker.log_priors(described, pairs, rows).masked_fill(~targets, -torch.inf).logsumexp(dim=1)
+        return (losses * torch.where(targets[:, -1], UNEDITED_WEIGHT, 1.0)).sum() / 10
 
 
 def train_ranker(
     accelerator: Accelerator, training: list[RankingExample], validation: list[RankingExample], path: Path
-) -> Ranker:
+) -> None:
     model = _RankingLoss(Ranker())
 
     def validate(model: torch.nn.Module) -> float:
@@ -84,7 +85,8 @@ def train_ranker(
         run_id="ranker",
         validate=validate,
     )
-    with replacing_file(path) as draft:
-        save_file(model.ranker.state_dict(), draft)
-    forget_checkpoint(path.parent)
-    return model.ranker
+    if accelerator.is_main_process:
+        with replacing_file(path) as draft:
+            save_file(model.ranker.state_dict(), draft)
+        forget_checkpoint(path.parent)
+    accelerator.wait_for_everyone()

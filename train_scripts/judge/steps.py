@@ -78,10 +78,11 @@ class EngineTraining:
 
         def pairs() -> list[Pair]:
             seen = set(self._kept("first-judge-pairs", list))
-            unseen = [pair for pair in self._screen_alarms if pair not in seen]
-            alarms = _most_suspected(first, unseen, len(unseen) // 2)
-            items = self._sample([i for i in self._items if i.prior > MINING_PRIOR and i.error not in seen], 500)
-            return [pair for item in items for pair in (item.error, item.twin)] + alarms
+            suspects = sorted(self._screen_alarms, key=seen.__contains__)[: self._count(1000)]
+            alarms = _most_suspected(first, suspects, len(suspects) // 3)
+            used = {pair.item for pair in seen}
+            items = self._sample([i for i in self._items if i.prior > MINING_PRIOR and i.error.item not in used], 330)
+            return [item.error for item in items] + [item.twin for item in items[::2]] + alarms
 
         return self._adapter("judge", JUDGE, pairs, TrainingSettings(batch_size=6, learning_rate=1e-4), first)
 

@@ -45,8 +45,9 @@ def read_flawed_fictions(source: str, split: str | None = None) -> list[Case]:
         if label not in _LABELS:
             raise FicClaimError(f"{place}: cont_error is {label[:40]!r}. Give 1 for a story with an error, or 0.")
         name = number if row.get("example_id") in (None, "") else row["example_id"]
-        quotes = (_quotes(row.get(column)) for column in ("cont_error_lines", "contradicted_lines"))
-        cases.append(Case(str(name), _without_tags(text) if _TAG.search(text) else text, _LABELS[label], *quotes))
+        errors, contradicted = (_quotes(row.get(column)) for column in ("cont_error_lines", "contradicted_lines"))
+        story = _without_tags(text) if _TAG.search(text) else text
+        cases.append(Case(str(name), story, _LABELS[label], errors, contradicted))
     return cases
 
 

@@ -46,7 +46,7 @@ def ages(reading: Reading) -> Iterator[Clash]:
                     why = (
                         f"Born in {birth.value}, {name} would be about {due} in {year['year']}, not {statement.value}."
                     )
-                    yield Clash(*sorted((birth.index, statement.index)), "time", why)
+                    yield Clash(min(birth.index, statement.index), max(birth.index, statement.index), "time", why)
         present = [s for s in statements if not _LOOKS_BACK.search(reading.outlines[s.index].text)]
         for one, other in pairwise(present):
             growth = int(other.value) - int(one.value)
