@@ -21,7 +21,7 @@ from modeling_ficver.graphs.statements import Phrase, Statement, resolve
 
 EXTRACTORS = ("rules", "stanza", "corenlp")
 # Raise it when an extractor's output changes, so that no stale graph is served.
-REVISION = 1
+REVISION = 2
 SENTENCES_REMEMBERED = 20_000
 STORIES_PER_PIECE = 50
 

@@ -55,7 +55,7 @@ def findings_from(story: Story, scored: list[Scored], calibration: Calibration) 
     ruled = [Suspicion(RULE_CONFIDENCE, *clash) for clash in find_clashes(story)]
     taken = {one.later for one in ruled}
     judged = [
-        Suspicion(calibration.confidence(pair), pair.earlier, pair.later, pair.kind)
+        Suspicion(calibration.confidence(pair, len(story)), pair.earlier, pair.later, pair.kind)
         for pair in scored
         if pair.later not in taken
     ]

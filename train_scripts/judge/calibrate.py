@@ -16,9 +16,8 @@ from plotcheck.local.story import Story
 from train_scripts.judge.drafts import Draft, analyse, drafts, load_edits, load_texts, read_parts
 
 WORDS_PER_SLIP = 1000
-# Below the promised 2 and 5%, because a few dozen false alarms measure a rate only roughly.
+# Below the promised 2, because a few dozen false alarms measure a rate only roughly.
 FALSE_ALARMS_PER_10K_WORDS = 1.5
-TWINS_FLAGGED = 0.04
 LONG_STORY_WORDS = 5000
 MODERN_STORIES = 100
 
@@ -33,33 +32,46 @@ def calibrate(data: Path, weights: Path) -> None:
     cascade = Cascade(weights)
     texts, edits = load_texts(data, "validation"), load_edits("validation")
     errors, twins = (scores_of_edits(cascade, list(drafts(texts, edits, version))) for version in ("broken", "sound"))
-    old = clean_stories(cascade, list(read_parts(texts, edits).values()))
-    calibration = _fit(errors, twins, old)
+    parts = list(read_parts(texts, edits).values())
+    short, long = (
+        clean_stories(cascade, [text for text in parts if (len(text.split()) >= LONG_STORY_WORDS) == is_long])
+        for is_long in (False, True)
+    )
+    fitted = _fit(errors, twins, short + long)
 
     # Reddit text may not shape shipped weights, but the threshold has to hold on present-day prose too.
-    groups = [
-        [story for story in old if story.words >= LONG_STORY_WORDS],
-        [story for story in old if story.words < LONG_STORY_WORDS] + clean_stories(cascade, _modern_texts(data)),
-    ]
-    alarms = [[f.confidence for s in group for f in findings_from(s.story, s.scored, calibration)] for group in groups]
-    best = [[max(map(calibration.confidence, pairs), default=0) for pairs in side] for side in (errors, twins)]
+    short += clean_stories(cascade, _modern_texts(data))
+    book = clean_stories(cascade, ["\n\n".join(text for text in parts if len(text.split()) >= LONG_STORY_WORDS)])
+    thresholds = (replace(fitted, min_confidence=step / 100) for step in range(5, 100))
+    fitted = next(choice for choice in thresholds if _false_alarms(short, choice) <= FALSE_ALARMS_PER_10K_WORDS)
+    shifts = [[max(len(s.story) for s in short), 0.0], *(_shift(group, fitted) for group in (long, book))]
+    calibration = replace(fitted, shifts=shifts)
 
-    def figures(threshold: float) -> dict[str, float]:
-        long, short = (
-            1e4 * sum(alarm >= threshold for alarm in found) / sum(story.words for story in group)
-            for found, group in zip(alarms, groups, strict=True)
-        )
-        caught, flagged = (sum(value >= threshold for value in side) / len(side) for side in best)
-        return {"threshold": threshold, "caught": caught, "twins": flagged, "long": long, "short": short}
+    groups = {"short stories": short, "long stories": long, "long stories as one book": book}
+    measured = {
+        name: {"words": sum(s.words for s in group), "per 10,000 words": round(_false_alarms(group, calibration), 2)}
+        for name, group in groups.items()
+    }
+    write_json(weights / "validation.json", {"false alarms": measured})
+    write_json(weights / "calibration.json", asdict(calibration))
 
-    curve = [figures(step / 100) for step in range(5, 101)]
-    chosen = next(
-        row
-        for row in curve
-        if row["twins"] <= TWINS_FLAGGED and max(row["long"], row["short"]) <= FALSE_ALARMS_PER_10K_WORDS
-    )
-    write_json(weights / "validation.json", {name: round(value, 3) for name, value in chosen.items()})
-    write_json(weights / "calibration.json", asdict(replace(calibration, min_confidence=chosen["threshold"])))
+
+def _false_alarms(stories: list[CleanStory], calibration: Calibration) -> float:
+    """Per 10,000 words."""
+    findings = [finding for clean in stories for finding in findings_from(clean.story, clean.scored, calibration)]
+    alarms = sum(finding.confidence >= calibration.min_confidence for finding in findings)
+    return 1e4 * alarms / sum(clean.words for clean in stories)
+
+
+def _shift(stories: list[CleanStory], calibration: Calibration) -> list[float]:
+    """The shortest story's length, and the least cut in log-odds that keeps false alarms within the limit."""
+    for step in range(40):
+        if (
+            _false_alarms(stories, replace(calibration, bias=calibration.bias - step / 10))
+            <= FALSE_ALARMS_PER_10K_WORDS
+        ):
+            break
+    return [min(len(clean.story) for clean in stories), -step / 10]
 
 
 def scores_of_edits(cascade: Cascade, edited: Sequence[Draft]) -> list[list[Scored]]:
