@@ -12,7 +12,7 @@ from plotcheck.local.calibration import Calibration, Scored
 from plotcheck.local.facts import read_facts
 from plotcheck.local.rules import find_clashes
 from plotcheck.local.story import Story
-from plotcheck.local.suspicions import Suspicion, to_findings
+from plotcheck.local.suspicions import Suspicion, likely_kind, to_findings
 
 if TYPE_CHECKING:
     from plotcheck.local.cascade import Cascade
@@ -55,11 +55,15 @@ def findings_from(story: Story, scored: list[Scored], calibration: Calibration) 
     ruled = [Suspicion(RULE_CONFIDENCE, *clash) for clash in find_clashes(story)]
     taken = {one.later for one in ruled}
     judged = [
-        Suspicion(calibration.confidence(pair, len(story)), pair.earlier, pair.later, pair.kind)
+        Suspicion(calibration.confidence(pair, len(story)), pair.earlier, pair.later, _kind(story, pair))
         for pair in scored
         if pair.later not in taken
     ]
     return to_findings(story, ruled + judged)
+
+
+def _kind(story: Story, pair: Scored) -> str:
+    return likely_kind(pair.kind, story.content_words(pair.earlier), story.content_words(pair.later))
 
 
 def _without_repeats(sentences: Sequence[Sentence]) -> list[Sentence]:

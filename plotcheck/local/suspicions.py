@@ -23,7 +23,9 @@ _SUBJECTS = {
     "presence": ("who is alive or present", ()),
     "knowledge": ("what someone knows or can do", ()),
     "event": ("what happened", ("weapon", "travel")),
+    "other": ("a fact of the story", ()),
 }
+_TIME_ATTRIBUTES = ("weekday", "season", "daytime", "weather", "duration")
 
 
 class Suspicion(NamedTuple):
@@ -59,6 +61,21 @@ def to_findings(story: Story, suspicions: Iterable[Suspicion]) -> list[Finding]:
         )
         for one in sorted(evidence, key=lambda one: (one.later, one.earlier))
     ]
+
+
+def likely_kind(guess: str, earlier: set[str], later: set[str]) -> str:
+    """The judge's guess at the kind, mended where the two sentences' words show its usual confusions."""
+
+    def speak_of(words: set[str], *attributes: str) -> bool:
+        return any(words & ATTRIBUTE_WORDS[attribute] for attribute in attributes)
+
+    is_about_family = speak_of(earlier, "family", "marriage") and speak_of(later - earlier, "family", "marriage")
+    if is_about_family and guess != "name":
+        return "kinship"
+    if guess == "appearance" and not speak_of(earlier | later, "hair", "face", "limb", "build", "age", "clothes"):
+        return "object"
+    has_both = speak_of(earlier, *_TIME_ATTRIBUTES) and speak_of(later, *_TIME_ATTRIBUTES)
+    return "other" if guess == "time" and not has_both else guess
 
 
 def _is_same(one: Suspicion, leader: Suspicion) -> bool:

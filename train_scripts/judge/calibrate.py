@@ -44,7 +44,7 @@ def calibrate(data: Path, weights: Path) -> None:
     book = clean_stories(cascade, ["\n\n".join(text for text in parts if len(text.split()) >= LONG_STORY_WORDS)])
     thresholds = (replace(fitted, min_confidence=step / 100) for step in range(5, 100))
     fitted = next(choice for choice in thresholds if _false_alarms(short, choice) <= FALSE_ALARMS_PER_10K_WORDS)
-    shifts = [[max(len(s.story) for s in short), 0.0], *(_shift(group, fitted) for group in (long, book))]
+    shifts = [[max(len(s.story) for s in short), 0.0], *_shifts(long, fitted), *_shifts(book, fitted)]
     calibration = replace(fitted, shifts=shifts)
 
     groups = {"short stories": short, "long stories": long, "long stories as one book": book}
@@ -63,15 +63,16 @@ def _false_alarms(stories: list[CleanStory], calibration: Calibration) -> float:
     return 1e4 * alarms / sum(clean.words for clean in stories)
 
 
-def _shift(stories: list[CleanStory], calibration: Calibration) -> list[float]:
-    """The shortest story's length, and the least cut in log-odds that keeps false alarms within the limit."""
+def _shifts(stories: list[CleanStory], calibration: Calibration) -> list[list[float]]:
+    """For the stories' range of lengths, the least cut in log-odds that keeps false alarms within the limit."""
     for step in range(40):
         if (
             _false_alarms(stories, replace(calibration, bias=calibration.bias - step / 10))
             <= FALSE_ALARMS_PER_10K_WORDS
         ):
             break
-    return [min(len(clean.story) for clean in stories), -step / 10]
+    lengths = [len(clean.story) for clean in stories]
+    return [[length, -step / 10] for length in sorted({min(lengths), max(lengths)})]
 
 
 def scores_of_edits(cascade: Cascade, edited: Sequence[Draft]) -> list[list[Scored]]:
