@@ -28,11 +28,10 @@ class Run(NamedTuple):
     words: int
     seconds: float
     gigabytes: float
-    findings: int
 
     def row(self, name: str) -> dict[str, Any]:
         figures = {"words": self.words, "CPU seconds": round(self.seconds), "peak GB": round(self.gigabytes, 2)}
-        return {"run": name, **figures, "findings": self.findings}
+        return {"run": name, **figures}
 
 
 def run_plotcheck(book: Path, cache: Path) -> Run:
@@ -43,8 +42,7 @@ def run_plotcheck(book: Path, cache: Path) -> Run:
     if os.waitstatus_to_exitcode(status) not in (0, 1):
         raise SystemExit(f"plotcheck failed on {book}")
     gigabytes = usage.ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
-    findings = read_text(output).count("\n")
-    return Run(len(read_text(book).split()), usage.ru_utime + usage.ru_stime, gigabytes, findings)
+    return Run(len(read_text(book).split()), usage.ru_utime + usage.ru_stime, gigabytes)
 
 
 def plain_seconds(book: Path) -> float:

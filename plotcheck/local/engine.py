@@ -21,9 +21,9 @@ SHIPPED_WEIGHTS = Path(__file__).parent / "weights"
 # Rules fire too seldom on validation stories to be fitted, so they share one confidence.
 RULE_CONFIDENCE = 0.9
 LIMITS = (
-    "This engine misses more slips than it finds, so silence is not a clean bill. It is weakest on who knows what, "
-    "on slips that take three sentences or some reasoning to see, and on facts chapters apart. "
-    "A large model (--llm) finds far more."
+    "This engine misses more slips than it finds, so silence is not a clean bill. It is weakest on who is present, "
+    "on how things happened, and on slips that take some reasoning to see. In a whole novel it finds little beyond "
+    "plainly stated colours, ages, dates and names, so check chapters singly too. A large model (--llm) finds far more."
 )
 
 

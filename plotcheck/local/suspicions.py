@@ -72,8 +72,8 @@ def likely_kind(guess: str, earlier: set[str], later: set[str]) -> str:
     is_about_family = speak_of(earlier, "family", "marriage") and speak_of(later - earlier, "family", "marriage")
     if is_about_family and guess != "name":
         return "kinship"
-    if guess == "appearance" and not speak_of(earlier | later, "hair", "face", "limb", "build", "age", "clothes"):
-        return "object"
+    if guess == "appearance" and not speak_of(both := earlier | later, "hair", "face", "limb", "clothes"):
+        return "object" if speak_of(both, "material") or not speak_of(both, "build", "age") else guess
     has_both = speak_of(earlier, *_TIME_ATTRIBUTES) and speak_of(later, *_TIME_ATTRIBUTES)
     return "other" if guess == "time" and not has_both else guess
 
