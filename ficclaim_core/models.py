@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+KERNELS_KEPT = "64"
+
 
 def best_device() -> "torch.device":
     import torch
@@ -24,6 +26,9 @@ def fast_dtype(device: "torch.device") -> "torch.dtype":
     """bfloat16 where the hardware computes it natively, else float32. `$FICCLAIM_DTYPE` overrides the choice."""
     import torch
 
+    # oneDNN keeps a bfloat16 kernel for each batch shape, up to 1,024 by default, and texts come in every shape.
+    for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(variable, KERNELS_KEPT)
     if name := os.environ.get("FICCLAIM_DTYPE"):
         if name not in ("float32", "bfloat16"):
             raise FicClaimError(f"FICCLAIM_DTYPE is {name!r}. Set it to float32 or bfloat16, or unset it.")

@@ -17,6 +17,14 @@ def clashes(earlier, later):
     [
         ("Mara had blue eyes.", "Mara's brown eyes narrowed.", "appearance", ("brown", "blue")),
         ("Mara's eyes are green.", "Mara rubbed her tired brown eyes.", "appearance", ("brown", "green")),
+        (
+            "Mara had blue eyes. Far off lay bones. Sun bleached them.",
+            "Mara's eyes were brown.",
+            "appearance",
+            ("brown", "blue"),
+        ),
+        ("Mara had two sons. Winter came. A horse died.", "Mara had three sons.", "number", None),
+        ("My wife, Anna, cooked. Bells rang. A widow wept.", "My wife, Greta, sang.", "name", ("Greta", "Anna")),
         ("My hair was red.", "I combed my long black hair.", "appearance", ("black", "red")),
         ("Mara had two sons.", "Mara called her three sons.", "number", None),
         ("Mara had no brothers.", "Mara had two brothers.", "number", None),

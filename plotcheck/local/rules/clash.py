@@ -34,12 +34,18 @@ class Reading:
                 groups[statement.entity, statement.attribute].append(statement)
         return list(groups.values())
 
-    def says(self, pattern: re.Pattern[str], first: int, last: int) -> bool:
-        """Whether a sentence from `first` to `last`, both included, matches."""
+    def says(self, pattern: re.Pattern[str], first: int, last: int, about: str | None = None) -> bool:
+        """Whether a sentence from `first` to `last`, both included, matches.
+
+        A book holds every word somewhere, so `about` counts only those that mention someone, or follow one that does.
+        """
         if pattern not in self._matches:
             self._matches[pattern] = [outline.index for outline in self.outlines if pattern.search(outline.text)]
         matches = self._matches[pattern]
-        return bisect_left(matches, first) < bisect_left(matches, last + 1)
+        return any(
+            about is None or about in self.story.entities(index) | self.story.entities(max(0, index - 1))
+            for index in matches[bisect_left(matches, first) : bisect_left(matches, last + 1)]
+        )
 
 
 def possessive(name: str) -> str:

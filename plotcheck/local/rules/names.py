@@ -41,7 +41,7 @@ def renamed_relatives(reading: Reading) -> Iterator[Clash]:
     for statements in reading.narrated("wife", "husband", "mother", "father"):
         for one, other in pairwise(statements):
             shares_a_name = one.value in other.value or other.value in one.value
-            if not shares_a_name and not reading.says(_REMARRIES, one.index, other.index):
+            if not shares_a_name and not reading.says(_REMARRIES, one.index, other.index, one.entity):
                 why = f"{possessive(one.entity)} {one.attribute} is {one.value} earlier and {other.value} here."
                 yield Clash(one.index, other.index, "name", why, (other.value, one.value))
                 break

@@ -19,7 +19,8 @@ _PASSING_COLOURS = {"eye colour": ("red", "white"), "hair colour": ("grey", "whi
 _RECOLOURED = re.compile(
     r"\b(?:dye[ds]?|dyeing|bleach\w*|wig|henna|contact lens\w*|contacts|turned \w+ (?:eyes|hair))\b"
 )
-_FAMILY_CHANGES = re.compile(r"\b(?:born|birth|bore|died|killed|adopt\w+|baby|years (?:later|passed|went))\b")
+_FAMILY_CHANGES = re.compile(r"\b(?:born|birth|bore|died|killed|adopt\w+|baby)\b")
+_YEARS_LATER = re.compile(r"\byears (?:later|passed|went)\b")
 _NOT_REALLY_DEAD = re.compile(
     r"\b(?:ghosts?|spirit|phantom|spectre|apparition|dream\w*|remember\w*|recall\w*|memor(?:y|ies)|flashback|"
     r"alive|reviv\w+|resurrect\w+|to life|faked?|surviv\w+|heaven|afterlife|recording|video|letter|diary|"
@@ -45,7 +46,9 @@ def colours(reading: Reading) -> Iterator[Clash]:
             seen.add(colour)
             if first is None:
                 first = statement
-            elif seen != {"black", "brown"} and not reading.says(_RECOLOURED, first.index, statement.index):
+            elif seen != {"black", "brown"} and not reading.says(
+                _RECOLOURED, first.index, statement.index, first.entity
+            ):
                 why = (
                     f"{possessive(first.entity)} {first.attribute} is {first.value} earlier and {statement.value} here."
                 )
@@ -62,7 +65,11 @@ def counts(reading: Reading) -> Iterator[Clash]:
             text = reading.outlines[statement.index].text
             is_whole = "'s" not in statement.words or f"all {statement.words}" in text
             too_many = int(statement.value) > int(total.value)
-            if (is_whole or too_many) and not reading.says(_FAMILY_CHANGES, total.index + 1, statement.index):
+            since = (total.index + 1, statement.index)
+            has_changed = reading.says(_FAMILY_CHANGES, *since, about=total.entity) or reading.says(
+                _YEARS_LATER, *since
+            )
+            if (is_whole or too_many) and not has_changed:
                 why = (
                     f"{possessive(total.entity)} {total.attribute} is {total.value} earlier and {statement.value} here."
                 )
