@@ -63,6 +63,12 @@ def test_odd_texts_give_no_findings(engine, text):
     assert (report.findings, report.skipped) == ([], [])
 
 
+def test_weights_of_a_newer_format_are_refused(tmp_path):
+    (tmp_path / "calibration.json").write_text('{"format_version": 2}')
+    with pytest.raises(plotcheck.FicClaimError, match="newer"):
+        LocalEngine(tmp_path)
+
+
 def test_a_second_check_needs_no_model(monkeypatch):
     pairs = [("The door was oak.", "The iron door shut."), ("The door was oak.", "The oak door shut.")]
     first = Judge(SHIPPED_WEIGHTS / "screen").judge(pairs)
