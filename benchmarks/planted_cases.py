@@ -9,6 +9,7 @@ from typing import Any
 from ficclaim_core.document import Span
 from ficclaim_core.files import read_json_lines, read_text
 from plotcheck import Finding
+from train_scripts.judge.drafts import apply_edits
 
 Bounds = tuple[int, int]
 
@@ -25,10 +26,7 @@ class PlantedStory:
     cases: list[dict[str, Any]]
 
     def text(self, version: str) -> str:
-        text = self.original
-        for case in sorted(self.cases, key=lambda case: case["edit"], reverse=True):
-            text = text[: case["edit"][0]] + case[version] + text[case["edit"][1] :]
-        return text
+        return apply_edits(self.original, self.cases, version)
 
     def moved(self, bounds: Sequence[int], version: str) -> Bounds:
         """Where a stretch of the original lies in a version."""

@@ -64,7 +64,7 @@ def drafts(texts: dict[str, str], edits: Sequence[Edit], version: str) -> Iterat
         by_story[edit["story_id"]].append(edit)
     for story_id, text in read_parts(texts, edits).items():
         for layer in _layers(by_story[story_id]):
-            story = analyse(_apply(text, layer, version))
+            story = analyse(apply_edits(text, layer, version))
             passages = [_sentences_at(story, edit["edit"], layer, version)[-1:] for edit in layer]
             evidence = [
                 [index for bounds in edit["evidence"] for index in _sentences_at(story, bounds, layer, version)[-1:]]
@@ -93,7 +93,7 @@ def _layers(edits: list[Edit]) -> list[list[Edit]]:
     return layers
 
 
-def _apply(text: str, edits: list[Edit], version: str) -> str:
+def apply_edits(text: str, edits: list[Edit], version: str) -> str:
     for edit in sorted(edits, key=lambda edit: edit["edit"], reverse=True):
         text = text[: edit["edit"][0]] + edit[version] + text[edit["edit"][1] :]
     return text
