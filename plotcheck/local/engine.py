@@ -10,7 +10,7 @@ from plotcheck.engine import Fact
 from plotcheck.findings import Finding, Report
 from plotcheck.local.calibration import Calibration, Scored
 from plotcheck.local.facts import read_facts
-from plotcheck.local.rules import find_clashes
+from plotcheck.local.rules import Clash, find_clashes
 from plotcheck.local.story import Story
 from plotcheck.local.suspicions import Suspicion, likely_kind, to_findings
 
@@ -38,7 +38,7 @@ class LocalEngine:
     def check(self, sentences: Sequence[Sentence]) -> Report:
         story = Story(_without_repeats(sentences))
         scored = self._cascade.score(story, self._cascade.shortlist(story))
-        return Report(findings_from(story, scored, self._calibration), notes=[LIMITS])
+        return Report(findings_from(story, find_clashes(story), scored, self._calibration), notes=[LIMITS])
 
     def facts(self, sentences: Sequence[Sentence]) -> list[Fact]:
         return read_facts(sentences)
@@ -50,9 +50,9 @@ class LocalEngine:
         return Cascade(self._weights)
 
 
-def findings_from(story: Story, scored: list[Scored], calibration: Calibration) -> list[Finding]:
+def findings_from(story: Story, clashes: list[Clash], scored: list[Scored], calibration: Calibration) -> list[Finding]:
     """Where a rule and the models suspect the same sentence, the rule speaks: it can say exactly what is wrong."""
-    ruled = [Suspicion(RULE_CONFIDENCE, *clash) for clash in find_clashes(story)]
+    ruled = [Suspicion(RULE_CONFIDENCE, *clash) for clash in clashes]
     taken = {one.later for one in ruled}
     judged = [
         Suspicion(calibration.confidence(pair, len(story)), pair.earlier, pair.later, _kind(story, pair))

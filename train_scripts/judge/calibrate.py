@@ -12,6 +12,7 @@ from ficclaim_core.terminal import progress
 from plotcheck.local.calibration import Calibration, Scored
 from plotcheck.local.cascade import Cascade
 from plotcheck.local.engine import findings_from
+from plotcheck.local.rules import Clash, find_clashes
 from plotcheck.local.story import Story
 from train_scripts.judge.drafts import Draft, analyse, drafts, load_edits, load_texts, read_parts
 
@@ -25,6 +26,7 @@ MODERN_STORIES = 100
 class CleanStory(NamedTuple):
     words: int
     story: Story
+    clashes: list[Clash]
     scored: list[Scored]
 
 
@@ -33,15 +35,14 @@ def calibrate(data: Path, weights: Path) -> None:
     texts, edits = load_texts(data, "validation"), load_edits("validation")
     errors, twins = (scores_of_edits(cascade, list(drafts(texts, edits, version))) for version in ("broken", "sound"))
     parts = list(read_parts(texts, edits).values())
-    short, long = (
-        clean_stories(cascade, [text for text in parts if (len(text.split()) >= LONG_STORY_WORDS) == is_long])
-        for is_long in (False, True)
-    )
+    long_texts = [text for text in parts if len(text.split()) >= LONG_STORY_WORDS]
+    short = clean_stories(cascade, [text for text in parts if text not in long_texts])
+    long = clean_stories(cascade, long_texts)
     fitted = _fit(errors, twins, short + long)
 
     # Reddit text may not shape shipped weights, but the threshold has to hold on present-day prose too.
     short += clean_stories(cascade, _modern_texts(data))
-    book = clean_stories(cascade, ["\n\n".join(text for text in parts if len(text.split()) >= LONG_STORY_WORDS)])
+    book = clean_stories(cascade, ["\n\n".join(long_texts)])
     thresholds = (replace(fitted, min_confidence=step / 100) for step in range(5, 100))
     fitted = next(choice for choice in thresholds if _false_alarms(short, choice) <= FALSE_ALARMS_PER_10K_WORDS)
     shifts = [[max(len(s.story) for s in short), 0.0], *_shifts(long, fitted), *_shifts(book, fitted)]
@@ -58,7 +59,7 @@ def calibrate(data: Path, weights: Path) -> None:
 
 def _false_alarms(stories: list[CleanStory], calibration: Calibration) -> float:
     """Per 10,000 words."""
-    findings = [finding for clean in stories for finding in findings_from(clean.story, clean.scored, calibration)]
+    findings = [finding for s in stories for finding in findings_from(s.story, s.clashes, s.scored, calibration)]
     alarms = sum(finding.confidence >= calibration.min_confidence for finding in findings)
     return 1e4 * alarms / sum(clean.words for clean in stories)
 
@@ -91,7 +92,10 @@ def scores_of_edits(cascade: Cascade, edited: Sequence[Draft]) -> list[list[Scor
 
 def clean_stories(cascade: Cascade, texts: Sequence[str]) -> list[CleanStory]:
     stories = ((len(text.split()), analyse(text)) for text in progress(texts, "Scoring clean text, story"))
-    return [CleanStory(words, story, cascade.score(story, cascade.shortlist(story))) for words, story in stories]
+    return [
+        CleanStory(words, story, find_clashes(story), cascade.score(story, cascade.shortlist(story)))
+        for words, story in stories
+    ]
 
 
 def _modern_texts(data: Path) -> list[str]:
