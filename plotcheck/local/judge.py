@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ficclaim_core.cache import DiskCache, cache_key
-from ficclaim_core.models import batches_by_length, best_device, fast_dtype, load_pretrained
+from ficclaim_core.models import batch_for_device, batches_by_length, best_device, fast_dtype, load_pretrained
 from ficclaim_core.terminal import progress
 from plotcheck.findings import KINDS
+from plotcheck.local.tokens import Tokens
 
 # The head's first output is the log-odds of a contradiction. The others name its kind.
 JUDGED_KINDS = KINDS[:-1]
@@ -38,8 +39,7 @@ class Judge:
         stored = self._cache.get_many(keys.values())
         if missing := [pair for pair, key in keys.items() if key not in stored]:
             # Relative positions give these models no hard limit, and a sentence is at most 500 characters.
-            lengths = [len(self._tokenizer(*pair)["input_ids"]) for pair in missing]
-            batches = batches_by_length(lengths, TOKENS_PER_BATCH)
+            batches = batches_by_length(self._tokens.lengths(missing), batch_for_device(TOKENS_PER_BATCH))
             fresh: dict[str, bytes] = {}
             for number, batch in enumerate(progress(batches, f"{self._label}, batch"), start=1):
                 verdicts = self._run([missing[index] for index in batch])
@@ -52,14 +52,15 @@ class Judge:
     def _run(self, pairs: list[tuple[str, str]]) -> list[Verdict]:
         import torch
 
-        inputs = self._tokenizer(pairs, padding=True, return_tensors="pt").to(self._model.device)
+        inputs = {name: rows.to(self._model.device) for name, rows in self._tokens.batch(pairs).items()}
         with torch.inference_mode():
             logits = self._model(**inputs).logits.float()
-        return [Verdict(row[0].item(), JUDGED_KINDS[row[1:].argmax()]) for row in logits]
+        kinds = (JUDGED_KINDS[number] for number in logits[:, 1:].argmax(dim=1).tolist())
+        return list(map(Verdict, logits[:, 0].tolist(), kinds))
 
     @cached_property
-    def _tokenizer(self) -> Any:
-        return load_tokenizer(self._base)
+    def _tokens(self) -> Tokens:
+        return Tokens(self._base)
 
     @cached_property
     def _model(self) -> Any:
@@ -74,12 +75,6 @@ def with_adapter(base: Any, adapter: Path) -> Any:
     from peft import PeftModel
 
     return PeftModel.from_pretrained(base, adapter).merge_and_unload().to(best_device()).eval()
-
-
-def load_tokenizer(name: str) -> Any:
-    from transformers import AutoTokenizer
-
-    return load_pretrained(AutoTokenizer.from_pretrained, name, model_max_length=4096)
 
 
 def load_base(name: str) -> Any:

@@ -13,10 +13,11 @@ from torch import Tensor, nn
 from ficclaim_core.cache import DiskCache, cache_key
 from ficclaim_core.embedding import DEFAULT_ENCODER
 from ficclaim_core.files import read_text
-from ficclaim_core.models import batches_by_length, best_device, fast_dtype, load_pretrained
+from ficclaim_core.models import batch_for_device, batches_by_length, best_device, fast_dtype, load_pretrained
 from ficclaim_core.terminal import progress
 from plotcheck.local.candidates import Rescore
-from plotcheck.local.judge import adapter_hash, load_tokenizer, with_adapter
+from plotcheck.local.judge import adapter_hash, with_adapter
+from plotcheck.local.tokens import Tokens
 
 # A sentence can hold several facts, so it gets several vectors in each role: as the later sentence, and as the earlier.
 FACETS = 2
@@ -33,6 +34,9 @@ class Blend(NamedTuple):
     matcher: float
     bias: float
 
+    def of(self, scores: Tensor, cosines: Tensor) -> Tensor:
+        return self.ranker * scores + self.matcher * cosines + self.bias
+
 
 class Matcher:
     """Vectors are cached by sentence, and the model loads only when a sentence is new."""
@@ -48,7 +52,7 @@ class Matcher:
         facets = facets.transpose(0, 1).contiguous().transpose(0, 1)
 
         def rescore(scores: Tensor, rows: Tensor) -> Tensor:
-            return blend.ranker * scores + blend.matcher * matches(facets[rows], facets[: scores.shape[1]]) + blend.bias
+            return blend.of(scores, matches(facets[rows], facets[: scores.shape[1]]))
 
         return rescore
 
@@ -60,7 +64,7 @@ class Matcher:
         for first in progress(range(0, len(missing), SENTENCES_PER_SAVE), "Matching sentences, batch"):
             piece = missing[first : first + SENTENCES_PER_SAVE]
             with torch.inference_mode():
-                vectors = encode(self._model, self._tokenizer, piece).half().cpu().numpy()
+                vectors = encode(self._model, self._tokens, piece).half().cpu().numpy()
             fresh = {keys[reading]: row.tobytes() for reading, row in zip(piece, vectors, strict=True)}
             self._cache.put_many(fresh)
             stored |= fresh
@@ -68,8 +72,8 @@ class Matcher:
         return torch.from_numpy(rows).view(len(readings), 2, FACETS, -1).float()
 
     @cached_property
-    def _tokenizer(self) -> Any:
-        return load_tokenizer(DEFAULT_ENCODER)
+    def _tokens(self) -> Tokens:
+        return load_tokens()
 
     @cached_property
     def _model(self) -> Any:
@@ -86,15 +90,18 @@ def load_encoder() -> Any:
     return model
 
 
-def encode(model: Any, tokenizer: Any, readings: Sequence[str]) -> Tensor:
+def load_tokens() -> Tokens:
     # Only a sentence of some hundreds of symbols is cut, and the other stages still read all of it.
-    ids = tokenizer(list(readings), truncation=True, max_length=LONGEST_READING)["input_ids"]
-    batches, vectors = batches_by_length([len(row) for row in ids], TOKENS_PER_BATCH), []
+    return Tokens(DEFAULT_ENCODER, LONGEST_READING)
+
+
+def encode(model: Any, tokens: Tokens, readings: Sequence[str]) -> Tensor:
+    rows, vectors = [(reading,) for reading in readings], []
+    batches = batches_by_length(tokens.lengths(rows), batch_for_device(TOKENS_PER_BATCH))
     for batch in batches:
-        tokens = nn.utils.rnn.pad_sequence([torch.tensor(ids[i]) for i in batch], batch_first=True).to(model.device)
-        is_real = tokens != tokenizer.pad_token_id
-        states = model(input_ids=tokens, attention_mask=is_real).last_hidden_state
-        shares = model.focus(states).float().masked_fill(~is_real[..., None], -torch.inf).softmax(dim=1)
+        inputs = {name: part.to(model.device) for name, part in tokens.batch([rows[i] for i in batch]).items()}
+        states, is_padding = model(**inputs).last_hidden_state, inputs["attention_mask"] == 0
+        shares = model.focus(states).float().masked_fill(is_padding[..., None], -torch.inf).softmax(dim=1)
         vectors.append(nn.functional.normalize((shares.mT @ states.float()).float(), dim=-1))
     order = torch.tensor([index for batch in batches for index in batch]).argsort()
     return torch.cat(vectors)[order].unflatten(1, (2, FACETS))

@@ -9,6 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import plotcheck
+from ficclaim_core.embedding import DEFAULT_ENCODER
+from ficclaim_core.models import load_pretrained
 from ficclaim_core.readers import document_from_text
 from plotcheck.cli import main
 from plotcheck.local import LocalEngine
@@ -19,6 +21,7 @@ from plotcheck.local.pairing import Pairing
 from plotcheck.local.signs import Signs
 from plotcheck.local.story import Story
 from plotcheck.local.suspicions import Suspicion, to_findings
+from plotcheck.local.tokens import Tokens
 from tests.support.judges import save_engine
 
 DEMO = Path(__file__).parents[2] / "examples" / "the-lighthouse-ledger.txt"
@@ -86,6 +89,21 @@ def test_a_second_check_needs_no_model(monkeypatch):
     assert first[0].log_odds > first[1].log_odds
     monkeypatch.setattr("plotcheck.local.judge.load_base", None)
     assert Judge(SHIPPED_WEIGHTS / "screen").judge(pairs[::-1]) == first[::-1]
+
+
+@pytest.mark.parametrize("model", [DEFAULT_ENCODER, "cross-encoder/nli-deberta-v3-xsmall"])
+def test_sentences_tokenised_apart_make_the_tokenizers_own_pairs(model):
+    from transformers import AutoTokenizer
+
+    pairs = [
+        ("She [Zoë] limped.", 'Much later: "No!"'),
+        ("It was oak — or so he said.", "She [Zoë] limped."),
+        ("1", "?"),
+    ]
+    expected = load_pretrained(AutoTokenizer.from_pretrained, model)(pairs, padding=True)
+    assert {name: rows.tolist() for name, rows in Tokens(model).batch(pairs).items()} == {
+        name: expected[name] for name in ("input_ids", "attention_mask")
+    }
 
 
 def test_evidence_far_back_is_among_a_few_earlier_candidates():

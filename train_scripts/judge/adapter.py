@@ -1,5 +1,6 @@
 """Trains a judge's LoRA adapter."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -15,13 +16,17 @@ from torch.nn import functional
 
 from ficclaim_core.cache import cache_key
 from ficclaim_core.files import replacing_file, write_json
-from plotcheck.local.judge import JUDGED_KINDS, load_base, load_tokenizer
+from plotcheck.local.judge import JUDGED_KINDS, load_base
+from plotcheck.local.tokens import Tokens
 from train_scripts.judge.pairs import Pair
 from train_scripts.loop import forget_checkpoint, train
 from train_scripts.settings import TrainingSettings
 
 KIND_LOSS_WEIGHT = 0.15
 NO_KIND = -100
+# Above 1, a teacher's "unlikely" and "very unlikely" stay apart.
+TEMPERATURE = 2.0
+WEIGHTS_FILE = "adapter_model.safetensors"
 
 
 @dataclass(frozen=True)
@@ -41,16 +46,17 @@ def train_adapter(
     start_from: Path | None = None,
 ) -> None:
     """`settings.batch_size` counts couples of pairs."""
-    tokenizer = load_tokenizer(shape.base)
+    tokens = Tokens(shape.base)
     model = _with_adapter(shape, start_from)
-    length = {pair: len(tokenizer(pair.earlier, pair.later)["input_ids"]) for pair in pairs}
+    length = dict(zip(pairs, tokens.lengths([pair[:2] for pair in pairs]), strict=True))
     couples = _couples(pairs, length)
 
     def collate(batch: list[list[Pair]]) -> dict[str, Any]:
         flat = [pair for couple in batch for pair in couple]
         kinds = [JUDGED_KINDS.index(pair.kind) if pair.kind else NO_KIND for pair in flat]
-        inputs = tokenizer([(pair.earlier, pair.later) for pair in flat], padding=True, return_tensors="pt")
-        return {**inputs, "kinds": torch.tensor(kinds), "couples": len(batch)}
+        taught = torch.tensor([math.nan if pair.log_odds is None else float(pair.log_odds) for pair in flat])
+        inputs = tokens.batch([pair[:2] for pair in flat])
+        return {**inputs, "kinds": torch.tensor(kinds), "taught": taught, "couples": len(batch)}
 
     with disable_input_dtype_casting(model):
         history = train(
@@ -63,12 +69,9 @@ def train_adapter(
             run_id=cache_key(asdict(shape), pairs, str(start_from)),
             lengths=[max(length[pair] for pair in couple) for couple in couples],
         )
-    if accelerator.is_main_process:
-        counts = {"pairs": len(pairs), "contradictions": sum(pair.kind is not None for pair in pairs)}
-        write_json(output_dir / "results.json", asdict(shape) | counts | asdict(settings) | {"losses": history.losses})
-        save_adapter(model, shape.base, output_dir)
-        forget_checkpoint(output_dir)
-    accelerator.wait_for_everyone()
+    counts = {"pairs": len(pairs), "contradictions": sum(pair.kind is not None for pair in pairs)}
+    results = asdict(shape) | counts | asdict(settings) | {"losses": history.losses}
+    finish_adapter(accelerator, model, results, output_dir)
 
 
 class _JudgeLoss(torch.nn.Module):
@@ -80,10 +83,16 @@ class _JudgeLoss(torch.nn.Module):
         """Dropout stays off: one pass over the data does not overfit, and a CPU draws the masks slowly."""
         return super().train(False)
 
-    def forward(self, kinds: torch.Tensor, couples: int, **inputs: torch.Tensor) -> dict[str, torch.Tensor]:
+    def forward(
+        self, kinds: torch.Tensor, taught: torch.Tensor, couples: int, **inputs: torch.Tensor
+    ) -> dict[str, torch.Tensor]:
         with in_precision_of(self.judge):
             logits = self.judge(**inputs).logits.float()
-        verdict = functional.binary_cross_entropy_with_logits(logits[:, 0], (kinds != NO_KIND).float(), reduction="sum")
+        temperatures = torch.where(taught.isnan(), 1.0, TEMPERATURE)
+        targets = torch.where(taught.isnan(), (kinds != NO_KIND).float(), (taught / TEMPERATURE).sigmoid())
+        verdict = functional.binary_cross_entropy_with_logits(
+            logits[:, 0] / temperatures, targets, weight=temperatures**2, reduction="sum"
+        )
         kind = functional.cross_entropy(logits[:, 1:], kinds, ignore_index=NO_KIND, reduction="sum")
         return {"loss": (verdict + KIND_LOSS_WEIGHT * kind) / (2 * couples)}
 
@@ -122,11 +131,15 @@ def in_precision_of(model: PeftModel) -> torch.autocast:
     return torch.autocast(weight.device.type, torch.bfloat16, enabled=weight.dtype == torch.bfloat16)
 
 
-def save_adapter(model: PeftModel, base: str, folder: Path) -> None:
+def finish_adapter(accelerator: Accelerator, model: PeftModel, results: dict[str, Any], folder: Path) -> None:
     """PEFT's layout, in half precision to keep the package small. The weights come last, to mark a whole save."""
-    config = model.peft_config["default"]
-    config.base_model_name_or_path, config.inference_mode = base, True
-    config.save_pretrained(folder)
-    weights = get_peft_model_state_dict(model, save_embedding_layers=False)
-    with replacing_file(folder / "adapter_model.safetensors") as draft:
-        save_file({name: weight.half().cpu().contiguous() for name, weight in weights.items()}, draft)
+    if accelerator.is_main_process:
+        write_json(folder / "results.json", results)
+        config = model.peft_config["default"]
+        config.base_model_name_or_path, config.inference_mode = results["base"], True
+        config.save_pretrained(folder)
+        weights = get_peft_model_state_dict(model, save_embedding_layers=False)
+        with replacing_file(folder / WEIGHTS_FILE) as draft:
+            save_file({name: weight.half().cpu().contiguous() for name, weight in weights.items()}, draft)
+        forget_checkpoint(folder)
+    accelerator.wait_for_everyone()
