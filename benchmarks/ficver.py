@@ -13,7 +13,6 @@ from typing import Any
 from benchmarks.ficver_plan import Plan
 from benchmarks.record import RESULTS, ROOT, record
 from ficclaim_core.files import write_json
-from ficclaim_core.llm import add_llm_arguments, llm_from_arguments
 from ficclaim_core.terminal import run_command
 from ficclaim_dataset.recipe import DEFAULT_CONFIGS, GROUNDED, MIXED
 from train_scripts.ficver import table
@@ -101,14 +100,12 @@ def measure(arguments: argparse.Namespace) -> None:
     plan = Plan(arguments.data / "stories", arguments.output_dir)
     if not arguments.report_only:
         plan.build_datasets()
-        accelerator, llm = start_accelerator(0), llm_from_arguments(arguments)
-        runs = [
-            run for run in plan.runs() if run.name in (arguments.models or [run.name]) and (llm or run.name != "llm")
-        ]
+        accelerator = start_accelerator(0)
+        runs = [run for run in plan.runs() if run.name in (arguments.models or [run.name])]
         runs = [run for run in runs if not arguments.configs or run.experiment.config in arguments.configs]
         if any(run.experiment.encoder_from for run in runs) and not read_results(plan.encoder_folder):
             run_experiment(accelerator, plan.encoder(), plan.encoder_folder)
-        table.run_all(accelerator, runs, plan.output_dir, llm)
+        table.run_all(accelerator, runs, plan.output_dir)
     publish(plan)
 
 
@@ -119,5 +116,4 @@ if __name__ == "__main__":
     parser.add_argument("--models", nargs="+", metavar="MODEL", help="run only these")
     parser.add_argument("--configs", nargs="+", metavar="CONFIG", help="run only these")
     parser.add_argument("--report_only", action="store_true", help="record the finished runs, and start none")
-    add_llm_arguments(parser)
     raise SystemExit(run_command("ficver", lambda: measure(parser.parse_args())))

@@ -32,8 +32,6 @@ STORIES_ON_TUNED_ENCODER = 80
 ON_TUNED_ENCODER = ("blind", "improved-none", "improved-gatv2")
 RIVALS = 6
 SWEPT = ("paper-none", "ficver-none")
-# Test stories that make about 20 rows, with negations and on `grounded`.
-LLM_STORIES = (4, 11)
 
 
 @dataclass(frozen=True)
@@ -75,9 +73,6 @@ class Plan:
             for name, (train, held_out) in SUBSAMPLES.items():
                 yield from self._seeded(name, config, 1, max_train_stories=train, max_eval_stories=held_out)
             yield from self._on_twins() if config == GROUNDED else self._on_tuned_encoder(config, seeds)
-            yield from self._seeded(
-                "llm", config, 1, max_train_stories=1, max_eval_stories=LLM_STORIES[config == GROUNDED]
-            )
         for config in PAPER_CONFIGS:
             recipe = _recipe("paper-none", config, 0).trained(epochs=LONGER_EPOCHS)
             yield Run("paper-none-longer", self._experiment(config, recipe))

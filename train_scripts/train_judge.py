@@ -2,7 +2,6 @@
 
     accelerate launch -m train_scripts.train_judge --pairs pairs.jsonl --output_dir OUT
 
-A pair with "log_odds" is taught that verdict in place of its label.
 `train_scripts.train_engine` makes the pairs and runs every step of the default engine's training.
 """
 

@@ -73,7 +73,7 @@ class Story:
         return [self.reading(index) for index in range(len(self))]
 
     def pair_reading(self, earlier: int, later: int) -> tuple[str, str]:
-        return pair_reading(self.readings, earlier, later)
+        return self.readings[earlier], "Much later: " * (later - earlier >= FAR_APART) + self.readings[later]
 
     def reading(self, index: int) -> str:
         """The sentence as the judge sees it: with who is meant, whether it is speech, and context if it is short."""
@@ -92,10 +92,6 @@ class Story:
         if index and len(sentence.text.split()) <= SHORT_SENTENCE_WORDS:
             text = f"({' '.join(self.sentences[index - 1].text.split()[-CONTEXT_WORDS:])}) {text}"
         return text
-
-
-def pair_reading(readings: Sequence[str], earlier: int, later: int) -> tuple[str, str]:
-    return readings[earlier], "Much later: " * (later - earlier >= FAR_APART) + readings[later]
 
 
 def _parts(token: Token) -> list[str]:

@@ -49,11 +49,12 @@ def data(tmp_path, monkeypatch):
 def test_the_engine_trains_from_nothing_and_opens(data, monkeypatch):
     for name in ("SCREEN", "JUDGE"):
         monkeypatch.setattr(steps, name, AdapterShape(steps.SCREEN.base, layers=1, rank=2))
+    monkeypatch.setattr(pairs, "MINING_PRIOR", -99)
     # Models this raw pass few pairs on, and raise false alarms at any threshold.
     monkeypatch.setattr("plotcheck.local.cascade.LEAST_SCREENED", -99)
     for limit in ("FALSE_ALARMS_PER_10K_WORDS", "FALSE_ALARMS_IN_BOOKS"):
         monkeypatch.setattr(calibrate, limit, 500)
-    assert train_engine.main([str(data), "--output_dir", str(data / "run"), "--scale", "0.001"]) == 0
+    assert train_engine.main([str(data), "--output_dir", str(data / "run"), "--scale", "0.003"]) == 0
 
     weights = data / "run" / "weights"
     assert {path.parent.name for path in weights.glob("*/adapter_model.safetensors")} == {"matcher", "screen", "judge"}

@@ -7,20 +7,18 @@ from train_scripts import train_engine, train_judge
 from train_scripts.judge.drafts import DATASET_FOLDER, drafts, load_edits
 
 
-def test_a_judge_learns_labels_or_a_teachers_verdicts_and_reloads(tmp_path):
+def test_a_judge_learns_its_pairs_and_reloads(tmp_path):
     # The labels go against the base model's instinct, so only training can explain the result.
     rows = [
         {"earlier": "He sat down.", "later": "He stood up.", "kind": None},
         {"earlier": "It was a boat.", "later": "It floated.", "kind": "object"},
-        {"earlier": "The door was red.", "later": "The door was blue.", "kind": "object", "log_odds": -6},
     ]
     (tmp_path / "pairs.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     options = ["--epochs", "12", "--layers", "2", "--learning_rate", "0.01", "--output_dir", str(tmp_path / "judge")]
     assert train_judge.main(["--pairs", str(tmp_path / "pairs.jsonl"), *options]) == 0
-    sound, broken, taught = Judge(tmp_path / "judge").judge([(row["earlier"], row["later"]) for row in rows])
+    sound, broken = Judge(tmp_path / "judge").judge([(row["earlier"], row["later"]) for row in rows])
     assert sound.log_odds < 0 < broken.log_odds
     assert broken.kind == "object"
-    assert taught.log_odds < 0
 
 
 def test_bad_pairs_and_missing_data_get_one_line(tmp_path, capsys):

@@ -1,6 +1,5 @@
 """Trains a judge's LoRA adapter."""
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -24,8 +23,6 @@ from train_scripts.settings import TrainingSettings
 
 KIND_LOSS_WEIGHT = 0.15
 NO_KIND = -100
-# Above 1, a teacher's "unlikely" and "very unlikely" stay apart.
-TEMPERATURE = 2.0
 WEIGHTS_FILE = "adapter_model.safetensors"
 
 
@@ -54,9 +51,8 @@ def train_adapter(
     def collate(batch: list[list[Pair]]) -> dict[str, Any]:
         flat = [pair for couple in batch for pair in couple]
         kinds = [JUDGED_KINDS.index(pair.kind) if pair.kind else NO_KIND for pair in flat]
-        taught = torch.tensor([math.nan if pair.log_odds is None else float(pair.log_odds) for pair in flat])
         inputs = tokens.batch([pair[:2] for pair in flat])
-        return {**inputs, "kinds": torch.tensor(kinds), "taught": taught, "couples": len(batch)}
+        return {**inputs, "kinds": torch.tensor(kinds), "couples": len(batch)}
 
     with disable_input_dtype_casting(model):
         history = train(
@@ -83,16 +79,10 @@ class _JudgeLoss(torch.nn.Module):
         """Dropout stays off: one pass over the data does not overfit, and a CPU draws the masks slowly."""
         return super().train(False)
 
-    def forward(
-        self, kinds: torch.Tensor, taught: torch.Tensor, couples: int, **inputs: torch.Tensor
-    ) -> dict[str, torch.Tensor]:
+    def forward(self, kinds: torch.Tensor, couples: int, **inputs: torch.Tensor) -> dict[str, torch.Tensor]:
         with in_precision_of(self.judge):
             logits = self.judge(**inputs).logits.float()
-        temperatures = torch.where(taught.isnan(), 1.0, TEMPERATURE)
-        targets = torch.where(taught.isnan(), (kinds != NO_KIND).float(), (taught / TEMPERATURE).sigmoid())
-        verdict = functional.binary_cross_entropy_with_logits(
-            logits[:, 0] / temperatures, targets, weight=temperatures**2, reduction="sum"
-        )
+        verdict = functional.binary_cross_entropy_with_logits(logits[:, 0], (kinds != NO_KIND).float(), reduction="sum")
         kind = functional.cross_entropy(logits[:, 1:], kinds, ignore_index=NO_KIND, reduction="sum")
         return {"loss": (verdict + KIND_LOSS_WEIGHT * kind) / (2 * couples)}
 

@@ -1,9 +1,11 @@
-"""Trains the matcher to add what the ranker lacks, against every other sentence of each story."""
+"""Trains the matcher to tell an error's evidence from the sentences that the ranker confuses with it."""
 
-from collections.abc import Sequence
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from statistics import fmean
+from typing import NamedTuple
 
 import torch
 from accelerate import Accelerator
@@ -11,61 +13,94 @@ from peft import LoraConfig, PeftModel, get_peft_model
 from peft.helpers import disable_input_dtype_casting
 
 from ficclaim_core.cache import cache_key
-from ficclaim_core.embedding import DEFAULT_ENCODER
+from ficclaim_core.embedding import DEFAULT_ENCODER, Embedder
 from ficclaim_core.files import write_json
 from ficclaim_core.terminal import progress
+from plotcheck.local.candidates import Ranker
+from plotcheck.local.features import Features
 from plotcheck.local.matcher import BLEND_FILE, Blend, Matcher, encode, load_encoder, load_tokens, matches
 from train_scripts.judge.adapter import finish_adapter, in_precision_of
-from train_scripts.judge.lessons import Ranked
-from train_scripts.judge.ranker import ranking_loss
+from train_scripts.judge.drafts import Draft
+from train_scripts.judge.pairs import Item
+from train_scripts.judge.ranker import RankingExample, ranking_loss
 from train_scripts.loop import train
 from train_scripts.settings import TrainingSettings
 
-SETTINGS = TrainingSettings(epochs=5, batch_size=1, learning_rate=1e-3)
-RANK = 32
-ERRORS_PER_STEP = 40
-# A book's last layer of edits costs as much to read as its first.
-MOST_SENTENCES_PER_ERROR = 100
-TRAINING_BLEND = Blend(ranker=0.6, matcher=20.0, bias=-11.0)
+SETTINGS = TrainingSettings(epochs=1, batch_size=1, learning_rate=1e-3)
+RANK = 16
+ERRORS_PER_GROUP = 16
+FEWEST_ERRORS = 4
+RIVALS_PER_ERROR = 2
+SHARPNESS = 20.0
 
 
-def train_matcher(
-    accelerator: Accelerator, training: Sequence[Ranked], validation: Sequence[Ranked], output_dir: Path
-) -> None:
+class Group(NamedTuple):
+    """Sentences that are read together, so that each is a wrong answer for all the errors but its own."""
+
+    readings: list[str]
+    errors: list[list[tuple[int, int]]]
+    """For each error, its right answers as places in `readings`: (earlier, later)."""
+
+
+def story_groups(drafts: Sequence[Draft], ranker: Ranker, embedder: Embedder) -> Iterator[Group]:
+    shuffler = random.Random(0)
+    for draft in progress([d for d in drafts if len(d.edits) >= FEWEST_ERRORS], "Choosing rival sentences, story"):
+        rivals = defaultdict(list)
+        for candidate in ranker.candidates(Features(draft.story, embedder)):
+            rivals[candidate.later].append(candidate.earlier)
+        errors = [sorted(pairs) for pairs in draft.right_pairs() if pairs]
+        shuffler.shuffle(errors)
+        count = max(1, round(len(errors) / ERRORS_PER_GROUP))
+        for some in filter(None, (errors[first::count] for first in range(count))):
+            indices = {index for pairs in some for pair in pairs for index in pair}
+            for pairs in some:
+                others = [index for index in rivals[pairs[0][1]] if index not in indices]
+                indices.update(shuffler.sample(others, min(len(others), RIVALS_PER_ERROR)))
+            place = {index: number for number, index in enumerate(sorted(indices))}
+            yield Group(
+                [draft.story.readings[index] for index in place],
+                [[(place[earlier], place[later]) for earlier, later in pairs] for pairs in some],
+            )
+
+
+def written_groups(items: Sequence[Item]) -> Iterator[Group]:
+    """Errors with no story have only each other for rivals, so those of one kind go together."""
+    errors = sorted((item.error for item in items), key=lambda pair: pair.kind or "")
+    for first in range(0, len(errors), 2 * ERRORS_PER_GROUP):
+        some = errors[first : first + 2 * ERRORS_PER_GROUP]
+        readings = [text for pair in some for text in (pair.earlier, pair.later)]
+        yield Group(readings, [[(place, place + 1)] for place in range(0, len(readings), 2)])
+
+
+def train_matcher(accelerator: Accelerator, groups: Sequence[Group], output_dir: Path) -> None:
     base = load_encoder()
     base.focus.float()
     targets = r".*layer\.\d+\..*(query|key|value|dense)"
     config = LoraConfig(r=RANK, lora_alpha=2 * RANK, target_modules=targets, modules_to_save=["focus"])
-    model, steps, held_out = get_peft_model(base, config), _steps(training), _steps(validation)
-
-    @torch.no_grad()
-    def validate(loss: torch.nn.Module) -> float:
-        return -fmean(loss([len(steps) + number])["loss"].item() for number in range(len(held_out)))
-
+    model = get_peft_model(base, config)
     with disable_input_dtype_casting(model):
         history = train(
             accelerator,
-            _MatchingLoss(model, steps + held_out),
-            range(len(steps)),
-            lambda numbers: {"numbers": numbers},
+            _MatchingLoss(model),
+            groups,
+            lambda batch: {"groups": batch},
             SETTINGS,
             output_dir,
-            run_id=cache_key([version.slips for version in training]),
-            validate=validate,
+            run_id=cache_key(groups),
         )
-    errors = sum(len(version.slips) for step in steps for version in step)
-    results = {"base": DEFAULT_ENCODER, "rank": RANK, "contradictions": errors} | asdict(SETTINGS)
-    finish_adapter(accelerator, model, results | {"losses": history.losses}, output_dir)
+    shape = {"base": DEFAULT_ENCODER, "rank": RANK, "contradictions": sum(len(group.errors) for group in groups)}
+    finish_adapter(accelerator, model, shape | asdict(SETTINGS) | {"losses": history.losses}, output_dir)
 
 
-def fit_blend(versions: Sequence[Ranked], adapter: Path) -> None:
+def fit_blend(examples: Sequence[RankingExample], ranker: Ranker, adapter: Path) -> None:
     matcher, cases = Matcher(adapter), []
-    for version in progress(versions, "Blending, story"):
-        facets = matcher.facets(version.readings)
-        rows, scores, targets = _tensors(version, facets.device)
-        cases.append((scores, matches(facets[rows], facets), rows, targets))
-    weights = torch.tensor(TRAINING_BLEND, requires_grad=True)
-    optimizer = torch.optim.LBFGS([weights], max_iter=30, line_search_fn="strong_wolfe")
+    with torch.no_grad():
+        for example in progress(examples, "Blending, story"):
+            facets = matcher.facets(example.story.readings)
+            scores = ranker.scores(ranker.describe(example.features), example.pairs, example.rows)
+            cases.append((scores, matches(facets[example.rows], facets), example.rows, example.targets))
+    weights = torch.tensor([0.5, SHARPNESS / 2, -SHARPNESS / 4], requires_grad=True)
+    optimizer = torch.optim.LBFGS([weights], max_iter=40, line_search_fn="strong_wolfe")
 
     def loss() -> torch.Tensor:
         optimizer.zero_grad()
@@ -77,37 +112,26 @@ def fit_blend(versions: Sequence[Ranked], adapter: Path) -> None:
     write_json(adapter / BLEND_FILE, Blend(*(round(weight, 3) for weight in weights.tolist()))._asdict())
 
 
-def _steps(versions: Sequence[Ranked]) -> list[list[Ranked]]:
-    """Short stories go together, so that every update has about as many errors."""
-    steps: list[list[Ranked]] = []
-    for version in versions:
-        if len(version.readings) <= MOST_SENTENCES_PER_ERROR * len(version.slips):
-            if not steps or sum(len(each.slips) for each in steps[-1]) >= ERRORS_PER_STEP:
-                steps.append([])
-            steps[-1].append(version)
-    return steps
-
-
-def _tensors(version: Ranked, device: torch.device) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-    rows, scores, targets = (
-        torch.as_tensor(part, device=device) for part in (version.rows, version.scores, version.targets)
-    )
-    return rows, scores.float(), targets
-
-
 class _MatchingLoss(torch.nn.Module):
-    """Takes the numbers of steps, since the loop would search a step itself, sentence by sentence, for tensors."""
-
-    def __init__(self, encoder: PeftModel, steps: list[list[Ranked]]) -> None:
+    def __init__(self, encoder: PeftModel) -> None:
         super().__init__()
-        self.encoder, self._steps, self._tokens = encoder, steps, load_tokens()
+        self.encoder, self._tokens = encoder, load_tokens()
 
-    def forward(self, numbers: list[int]) -> dict[str, torch.Tensor]:
-        versions = [version for number in numbers for version in self._steps[number]]
+    def train(self, mode: bool = True) -> "_MatchingLoss":
+        """Dropout stays off, because a CPU draws the masks slowly."""
+        return super().train(False)
+
+    def forward(self, groups: list[Group]) -> dict[str, torch.Tensor]:
+        return {"loss": torch.stack([self._of(group) for group in groups]).mean()}
+
+    def _of(self, group: Group) -> torch.Tensor:
         with in_precision_of(self.encoder):
-            facets = encode(self.encoder, self._tokens, [text for version in versions for text in version.readings])
+            facets = encode(self.encoder, self._tokens, group.readings)
+        scores = (SHARPNESS * matches(facets, facets)).fill_diagonal_(-torch.inf)
+        # Pairs compete across the whole book, so an error must also beat the other sentences that match its evidence.
+        by_later, by_earlier = scores.log_softmax(dim=1), scores.log_softmax(dim=0)
         losses = []
-        for version, own in zip(versions, facets.split([len(each.readings) for each in versions]), strict=True):
-            rows, scores, targets = _tensors(version, own.device)
-            losses.append(ranking_loss(TRAINING_BLEND.of(scores, matches(own[rows], own)), rows, targets))
-        return {"loss": torch.stack(losses).sum() / len(numbers)}
+        for pairs in group.errors:
+            earlier, later = (list(side) for side in zip(*pairs, strict=True))
+            losses.append(-by_later[later, earlier].logsumexp(0) - by_earlier[later, earlier].max() / 2)
+        return torch.stack(losses).sum() / ERRORS_PER_GROUP

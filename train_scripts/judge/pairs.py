@@ -1,28 +1,24 @@
 """The labelled pairs that the judges learn from."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import zip_longest
 from typing import Any, NamedTuple
-
-import torch
 
 from ficclaim_core.document import plain
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.files import read_json_lines
 from ficclaim_core.terminal import progress
-from plotcheck.local.candidates import log_priors
 from plotcheck.local.judge import JUDGED_KINDS
-from plotcheck.local.matcher import Matcher
-from plotcheck.local.story import pair_reading
-from train_scripts.judge.drafts import OWN_DATA
-from train_scripts.judge.lessons import Lesson, Ranked, Slip
+from plotcheck.local.pairing import Pairing
+from plotcheck.local.story import Story
+from train_scripts.judge.drafts import OWN_DATA, Draft, Edit, analyse, drafts, read_parts
 
-CLEAN_PAIRS_PER_SENTENCE = 3
-RIVALS = 8
-# The very nearest often hold the same fact again, though the writer did not list them.
-DOUBTFUL_RIVALS = 2
+MINING_PRIOR = -3.8
 # Long pairs cost the most and teach no more.
-LONGEST_PAIR_WORDS = 130
+LONGEST_PAIR_WORDS = 80
 
 
 class Pair(NamedTuple):
@@ -32,8 +28,6 @@ class Pair(NamedTuple):
     """The kind of contradiction, or None for a sound pair."""
     item: str | None = None
     """Shared by an error and its twin."""
-    log_odds: float | None = None
-    """A larger model's verdict, which is learned in place of the label."""
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> "Pair":
@@ -43,9 +37,7 @@ class Pair(NamedTuple):
             raise FicClaimError(
                 f'Each pair needs "earlier" and "later" texts, and a "kind" of null or one of: {kinds}.'
             )
-        if not isinstance(row.get("log_odds"), int | float | None):
-            raise FicClaimError('A pair\'s "log_odds" is not a number. Give one, or leave it out.')
-        return cls(row["earlier"], row["later"], row.get("kind"), row.get("item"), row.get("log_odds"))
+        return cls(row["earlier"], row["later"], row.get("kind"), row.get("item"))
 
 
 class Item(NamedTuple):
@@ -55,8 +47,7 @@ class Item(NamedTuple):
     twin: Pair
     decoy: Pair | None
     """A second twin, or the same edited sentence against one that it does not contradict."""
-    unlabelled: Sequence[Pair] = ()
-    """The error against other sentences, which it may or may not contradict."""
+    prior: float = 0.0
 
 
 def written_items() -> Iterator[Item]:
@@ -69,50 +60,67 @@ def written_items() -> Iterator[Item]:
         )
 
 
-def story_items(lessons: Sequence[Lesson], matcher: Matcher) -> Iterator[Item]:
+@dataclass
+class Material:
+    """What some edited stories can teach."""
+
+    texts: dict[str, str]
+    edits: list[Edit]
+    pairing: Pairing
+
+    @cached_property
+    def items(self) -> list[Item]:
+        broken, sound = (drafts(self.texts, self.edits, version) for version in ("broken", "sound"))
+        return [item for item in _story_items(broken, sound, self.pairing) if _is_short(item.error)]
+
+    @cached_property
+    def clean(self) -> list[Pair]:
+        """Candidates in the unedited stories, all taken to be sound: shuffled, with modern and old prose in turn."""
+        by_age: dict[bool, list[Pair]] = {True: [], False: []}
+        for story_id, text in progress(read_parts(self.texts, self.edits).items(), "Pairing clean sentences, story"):
+            story = analyse(text)
+            pairs = (_pair(story, *c[:2]) for c in self.pairing.candidates(story) if c.prior >= MINING_PRIOR)
+            by_age[is_modern(story_id)] += filter(_is_short, pairs)
+        shuffled = (random.Random(0).sample(pairs, len(pairs)) for pairs in by_age.values())
+        return [pair for turn in zip_longest(*shuffled) for pair in turn if pair]
+
+
+def _story_items(broken: Iterable[Draft], sound: Iterable[Draft], pairing: Pairing) -> Iterator[Item]:
     """Each edit against its best evidence. The decoy teaches that an edited sentence is not wrong in itself."""
-    for version in progress([version for lesson in lessons for version in lesson.edited], "Pairing edits, story"):
-        best = _priors(version, matcher).topk(min(RIVALS, len(version.readings))).indices.tolist()
-        candidates = dict(zip(version.rows.tolist(), best, strict=True))
-        edited = {slip.passage for slip in version.slips}
-        for slip in version.slips:
-            rivals = [
+    shuffler = random.Random(0)
+    for wrong, right in progress(zip(broken, sound, strict=True), "Pairing edits, story"):
+        priors = {(c.earlier, c.later): c.prior for c in pairing.candidates(wrong.story)}
+        for number, edit in enumerate(wrong.edits):
+            if edit not in right.edits:
+                continue
+            twin_number = right.edits.index(edit)
+            passage, evidence = wrong.passages[number], wrong.evidence[number]
+            if not evidence or not right.evidence[twin_number]:
+                continue
+            item = f"{wrong.story_id}/{edit['edit'][0]}/{edit['kind']}"
+            others = [
                 earlier
-                for earlier in candidates.get(slip.passage, ())
-                if earlier < slip.passage and earlier not in edited and earlier not in slip.evidence
+                for earlier, later in priors
+                if later == passage and earlier not in wrong.passages and all(abs(earlier - e) > 2 for e in evidence)
             ]
-            if _is_short((item := _item(version, slip, rivals)).error):
-                yield item
+            # The very nearest often hold the same fact again, though the writer did not list them.
+            unrelated = shuffler.choice(others[2:8]) if others[2:] else None
+            yield Item(
+                _pair(wrong.story, evidence[0], passage, edit["kind"], item),
+                _pair(right.story, right.evidence[twin_number][0], right.passages[twin_number], None, item),
+                None if unrelated is None else _pair(wrong.story, unrelated, passage, None, item),
+                priors.get((min(evidence[0], passage), max(evidence[0], passage)), -99.0),
+            )
 
 
-def clean_pairs(lessons: Sequence[Lesson], matcher: Matcher) -> Iterator[Pair]:
-    """The likeliest candidates in the unedited stories, all taken to be sound."""
-    for clean, _ in progress(lessons, "Pairing clean sentences, story"):
-        size = len(clean.readings)
-        best = _priors(clean, matcher).flatten().topk(min(CLEAN_PAIRS_PER_SENTENCE * size, size * (size - 1) // 2))
-        yield from filter(_is_short, (_pair(clean, *divmod(place, size)) for place in best.indices.tolist()))
-
-
-def _item(version: Ranked, slip: Slip, rivals: list[int]) -> Item:
-    unrelated = [rival for rival in rivals[DOUBTFUL_RIVALS:] if all(abs(rival - each) > 2 for each in slip.evidence)]
-    decoy = random.Random(slip.name).choice(unrelated) if unrelated else None
-    others = (_pair(version, other, slip.passage) for other in slip.evidence[1:2] + rivals[:DOUBTFUL_RIVALS])
-    return Item(
-        _pair(version, slip.evidence[0], slip.passage, slip.kind, slip.name),
-        Pair(*slip.twin, None, slip.name),
-        None if decoy is None else _pair(version, decoy, slip.passage, None, slip.name),
-        list(filter(_is_short, others)),
-    )
-
-
-def _priors(version: Ranked, matcher: Matcher) -> torch.Tensor:
-    rows, scores = torch.from_numpy(version.rows), torch.from_numpy(version.scores).float()
-    return log_priors(matcher.rescorer(version.readings)(scores, rows), rows)[:, :-1]
+def is_modern(story_id: str) -> bool:
+    """The project's own stories are the only present-day prose that shipped weights may learn from."""
+    return story_id.startswith(("bundled/", "written/"))
 
 
 def _is_short(pair: Pair) -> bool:
     return len(pair.earlier.split()) + len(pair.later.split()) <= LONGEST_PAIR_WORDS
 
 
-def _pair(version: Ranked, one: int, other: int, kind: str | None = None, item: str | None = None) -> Pair:
-    return Pair(*pair_reading(version.readings, min(one, other), max(one, other)), kind, item)
+def _pair(story: Story, one: int, other: int, kind: str | None = None, item: str | None = None) -> Pair:
+    return Pair(*story.pair_reading(min(one, other), max(one, other)), kind, item)

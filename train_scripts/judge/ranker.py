@@ -14,6 +14,7 @@ from ficclaim_core.files import replacing_file
 from ficclaim_core.terminal import progress
 from plotcheck.local.candidates import Ranker, log_priors
 from plotcheck.local.features import Features
+from plotcheck.local.story import Story
 from train_scripts.judge.drafts import Draft
 from train_scripts.loop import forget_checkpoint, train
 from train_scripts.settings import TrainingSettings
@@ -21,13 +22,13 @@ from train_scripts.settings import TrainingSettings
 SETTINGS = TrainingSettings(epochs=5, batch_size=4, learning_rate=4e-3, weight_decay=0.1)
 # Any sentence may hold a real slip, so the unedited ones push only gently toward "contradicts nothing".
 UNEDITED_WEIGHT = 0.3
-UNEDITED_PER_EDIT = 6
 # A book is dealt into several examples, so that it does not swamp the stories in its batch.
 MOST_ROWS = 140
 
 
 @dataclass
 class RankingExample:
+    story: Story
     features: Features
     rows: torch.Tensor
     pairs: torch.Tensor
@@ -37,26 +38,21 @@ class RankingExample:
 
 def ranking_examples(drafts: Sequence[Draft], embedder: Embedder) -> list[RankingExample]:
     examples = []
+    shuffler = torch.Generator().manual_seed(0)
     for draft in progress(drafts, "Pair features, story"):
-        features, (rows, targets) = Features(draft.story, embedder), chosen_rows(draft)
-        pairs, count = torch.from_numpy(features.of_pairs(0, len(features))), math.ceil(len(rows) / MOST_ROWS)
-        for some in (slice(first, None, count) for first in range(count)):
-            examples.append(RankingExample(features, rows[some], pairs[rows[some]], targets[some]))
+        features, size = Features(draft.story, embedder), len(draft.story)
+        targets = torch.zeros(size, size + 1, dtype=torch.bool)
+        for earlier, later in set().union(*draft.right_pairs()):
+            targets[later, earlier] = True
+        targets[:, -1] = ~targets.any(dim=1)
+        unedited = targets[:, -1].nonzero()[:, 0]
+        # A story's later layers hold few edits, and would drown them in sentences already seen.
+        unedited = unedited[torch.randperm(len(unedited), generator=shuffler)[: 6 * len(draft.edits)]]
+        rows = torch.cat([(~targets[:, -1]).nonzero()[:, 0], unedited])
+        pairs, count = torch.from_numpy(features.of_pairs(0, size)), math.ceil(len(rows) / MOST_ROWS)
+        for some in (rows[first::count] for first in range(count)):
+            examples.append(RankingExample(draft.story, features, some, pairs[some], targets[some]))
     return examples
-
-
-def chosen_rows(draft: Draft) -> tuple[torch.Tensor, torch.Tensor]:
-    """The sentences to learn from, and their targets."""
-    size = len(draft.story)
-    targets = torch.zeros(size, size + 1, dtype=torch.bool)
-    for earlier, later in set().union(*draft.right_pairs()):
-        targets[later, earlier] = True
-    targets[:, -1] = ~targets.any(dim=1)
-    unedited = targets[:, -1].nonzero()[:, 0]
-    # A story's later layers hold few edits, and would drown them in sentences already seen.
-    order = torch.randperm(len(unedited), generator=torch.Generator().manual_seed(len(draft.edits)))
-    rows = torch.cat([(~targets[:, -1]).nonzero()[:, 0], unedited[order[: UNEDITED_PER_EDIT * len(draft.edits)]]])
-    return rows, targets[rows]
 
 
 class _RankingLoss(torch.nn.Module):

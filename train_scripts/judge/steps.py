@@ -7,29 +7,27 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 from accelerate import Accelerator
 
 from ficclaim_core.embedding import Embedder
 from ficclaim_core.files import read_json_lines, write_text
+from plotcheck.local.candidates import Ranker
 from plotcheck.local.judge import Judge
-from plotcheck.local.matcher import BLEND_FILE, Matcher
+from plotcheck.local.matcher import BLEND_FILE
+from plotcheck.local.pairing import Pairing
 from train_scripts.judge.adapter import WEIGHTS_FILE, AdapterShape, train_adapter
 from train_scripts.judge.calibrate import calibrate
-from train_scripts.judge.drafts import edited_drafts, load_book_edits, load_edits, load_texts
-from train_scripts.judge.lessons import Lesson, read_lessons
-from train_scripts.judge.matcher import fit_blend, train_matcher
-from train_scripts.judge.pairs import Item, Pair, clean_pairs, story_items, written_items
+from train_scripts.judge.drafts import Edit, edited_drafts, load_book_edits, load_edits, load_texts
+from train_scripts.judge.matcher import fit_blend, story_groups, train_matcher, written_groups
+from train_scripts.judge.pairs import MINING_PRIOR, Item, Material, Pair, is_modern, written_items
 from train_scripts.judge.ranker import ranking_examples, train_ranker
 from train_scripts.settings import TrainingSettings
 
-T = TypeVar("T")
-
-SCREEN = AdapterShape("cross-encoder/nli-deberta-v3-xsmall", layers=12, rank=32)
-JUDGE = AdapterShape("MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli", layers=24, rank=12)
-# An error that the judge still finds this unlikely, having trained on it, seldom shows in its two sentences.
-UNLEARNABLE = -3.5
+SCREEN = AdapterShape("cross-encoder/nli-deberta-v3-xsmall", layers=12, rank=16)
+JUDGE = AdapterShape("MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli", layers=14, rank=12)
+MINED_PAIRS = 26_000
+FEW_STORIES = 40
 
 
 @dataclass
@@ -38,82 +36,121 @@ class EngineTraining:
     data: Path
     work: Path
     scale: float = 1.0
-    """Multiplies the judges' numbers of examples. The shipped weights use 1, which needs a GPU."""
+    """Multiplies every number of examples. The shipped weights use 1, which suits two cores."""
 
-    def ranker(self) -> Path:
-        path = self.work / "ranker.safetensors"
-        if not path.exists():
-            splits = (edited_drafts(self.data, split) for split in ("train", "validation"))
-            training, validation = (ranking_examples(drafts, Embedder()) for drafts in splits)
-            train_ranker(self.accelerator, training, validation, path)
-        return path
+    def first_stage(self) -> None:
+        ranker_file, matcher = self.work / "ranker.safetensors", self.work / "matcher"
+        if (matcher / BLEND_FILE).exists():
+            return
+        training, validation = (edited_drafts(self.data, split) for split in ("train", "validation"))
+        held_out = ranking_examples(validation, Embedder())
+        if not ranker_file.exists():
+            train_ranker(self.accelerator, ranking_examples(training, Embedder()), held_out, ranker_file)
+        ranker = Ranker.load(ranker_file)
+        if not (matcher / WEIGHTS_FILE).exists():
+            groups = [*story_groups(training, ranker, Embedder()), *written_groups(list(written_items()))]
+            train_matcher(self.accelerator, groups, matcher)
+        if self.accelerator.is_main_process:
+            fit_blend(held_out, ranker, matcher)
+        self.accelerator.wait_for_everyone()
 
-    def matcher(self) -> Path:
-        folder = self.work / "matcher"
-        if not (folder / BLEND_FILE).exists():
-            held_out = [version for lesson in self._read("validation") for version in lesson.edited]
-            if not (folder / WEIGHTS_FILE).exists():
-                training = [version for lesson in self._lessons for version in lesson.edited]
-                train_matcher(self.accelerator, training, held_out, folder)
-            if self.accelerator.is_main_process:
-                fit_blend(held_out, folder)
-            self.accelerator.wait_for_everyone()
-        return folder
-
-    def first_screen(self) -> Path:
-        """Round 1: the sound pairs are the first stage's candidates in clean stories."""
+    def story_screen(self) -> Path:
+        """Round 1: the negatives are the first stage's candidates in clean stories."""
 
         def pairs() -> list[Pair]:
-            items = self._items
-            twins = [item.twin for item in items[::2]] + [item.decoy for item in items[1::4] if item.decoy]
-            return [item.error for item in items] + twins + self._clean[: self._count(50_000)]
+            items = self._sample(self._stories.items, 5200)
+            written = self._sample(list(written_items()), 600)
+            twins = [item.twin for item in items[::2]] + [item.decoy for item in items[1::5] + written if item.decoy]
+            return [item.error for item in items + written] + twins + self._stories.clean[: self._count(8000)]
 
-        return self._adapter("first-screen", SCREEN, pairs, TrainingSettings(batch_size=64, learning_rate=1e-3))
+        return self._adapter("story-screen", SCREEN, pairs, TrainingSettings(batch_size=12, learning_rate=8e-4))
 
     def first_judge(self) -> Path:
-        """Round 2: they are the screen's false alarms."""
+        """Round 2: the negatives are the screen's false alarms, in pairs that it was not trained on."""
 
         def pairs() -> list[Pair]:
-            items = self._items
-            twins = [item.twin for number, item in enumerate(items) if number % 3]
-            twins += [item.decoy for item in items[::3] if item.decoy]
-            alarms = self._sample(self._suspects[: len(self._suspects) // 2], 36_000)
+            found = [item for item in self._stories.items if item.prior > MINING_PRIOR]
+            items = self._sample([item for item in self._modern_items if item.prior > MINING_PRIOR], 1400)
+            items += self._sample([item for item in found if not is_modern(item.error.item or "")], 1900)
+            written = self._sample(list(written_items()), 250)
+            twins = [item.twin for item in items[::2]] + [item.decoy for item in items[1::12] + written if item.decoy]
+            return [item.error for item in items + written] + twins + self._story_alarms[: self._count(2800)]
+
+        return self._adapter("first-judge", JUDGE, pairs, TrainingSettings(batch_size=6, learning_rate=3e-4))
+
+    def story_judge(self) -> Path:
+        """Round 3: the judge goes on learning, from its own false alarms and from errors that it has not seen."""
+
+        def pairs() -> list[Pair]:
+            seen = set(self._kept("first-judge-pairs", list))
+            suspects = sorted(self._story_alarms, key=seen.__contains__)[: self._count(1000)]
+            alarms = _most_suspected(self.first_judge(), suspects, len(suspects) // 3)
+            used = {pair.item for pair in seen}
+            unused = [item for item in self._stories.items if item.prior > MINING_PRIOR and item.error.item not in used]
+            items = self._sample(unused, 330)
+            return [item.error for item in items] + [item.twin for item in items[::2]] + alarms
+
+        settings = TrainingSettings(batch_size=6, learning_rate=1e-4)
+        return self._adapter("story-judge", JUDGE, pairs, settings, self.first_judge)
+
+    def book_screen(self) -> Path:
+        """Round 4: the screen goes on to books."""
+
+        def pairs() -> list[Pair]:
+            items = self._sample(self._books.items, 1700) + self._sample(self._few_stories.items, 250)
+            twins = [item.twin for item in items[::4]] + [item.decoy for item in items[1::8] if item.decoy]
+            clean = self._books.clean[: self._count(1900)] + self._few_stories.clean[: self._count(200)]
+            return [item.error for item in items] + twins + clean
+
+        settings = TrainingSettings(batch_size=12, learning_rate=4e-4)
+        return self._adapter("book-screen", SCREEN, pairs, settings, self.story_screen)
+
+    def book_judge(self) -> Path:
+        """Round 5: so does the judge, with that screen's false alarms."""
+
+        def pairs() -> list[Pair]:
+            seen = set(self._kept("book-screen-pairs", list))
+            unseen = [pair for pair in self._books.clean if pair not in seen][: self._count(9000)]
+            alarms = _most_suspected(self.book_screen(), unseen, len(unseen) // 7)
+            items = self._sample([item for item in self._books.items if item.prior > MINING_PRIOR], 1000)
+            items += self._sample([item for item in self._few_stories.items if item.prior > MINING_PRIOR], 220)
+            twins = [item.twin for item in items[::3]] + [item.decoy for item in items[1::12] if item.decoy]
             return [item.error for item in items] + twins + alarms
 
-        return self._adapter("first-judge", JUDGE, pairs, TrainingSettings(batch_size=64, learning_rate=5e-4))
-
-    def judge(self) -> Path:
-        """Round 3: the judge goes on learning, from its own false alarms."""
-
-        def pairs() -> list[Pair]:
-            odds = _log_odds(self.first_judge(), [*(item.error for item in self._items), *self._suspects])
-            items = [item for item in self._items if odds[item.error] > UNLEARNABLE]
-            twins = [item.twin for number, item in enumerate(items) if number % 3 != 1]
-            twins += [item.decoy for item in items[1::3] if item.decoy]
-            alarms, count = sorted(self._suspects, key=odds.__getitem__, reverse=True), self._count(26_000)
-            return [item.error for item in items] + twins + alarms[:count] + self._sample(alarms[count:], 8000)
-
-        settings = TrainingSettings(batch_size=64, learning_rate=3e-4)
-        return self._adapter("judge", JUDGE, pairs, settings, self.first_judge)
+        settings = TrainingSettings(batch_size=6, learning_rate=2e-4)
+        return self._adapter("book-judge", JUDGE, pairs, settings, self.story_judge)
 
     def screen(self) -> Path:
-        """Round 4: the screen learns to give the judge's log-odds, which say more than a label does."""
+        """Round 6: the screen is cheap enough to read every error of the books."""
 
         def pairs() -> list[Pair]:
-            edits = [pair for item in self._items for pair in (item.error, item.twin, *item.unlabelled)]
-            sound = dict.fromkeys(self._suspects + self._clean[-self._count(30_000) :])
-            return [pair._replace(log_odds=odds) for pair, odds in _log_odds(self.judge(), [*edits, *sound]).items()]
+            items = self._sample(self._books.items + self._modern_items, 14_000)
+            clean = self._sample(self._books.clean + self._few_stories.clean, 20_000)
+            return [item.error for item in items] + [item.twin for item in items[::2]] + clean
 
-        settings = TrainingSettings(epochs=2, batch_size=192, learning_rate=1.5e-3)
-        return self._adapter("screen", SCREEN, pairs, settings, self.first_screen)
+        settings = TrainingSettings(batch_size=16, learning_rate=7e-4)
+        return self._adapter("screen", SCREEN, pairs, settings, self.book_screen)
+
+    def judge(self) -> Path:
+        """Round 7: the judge reads more of them, with false alarms from other books."""
+
+        def pairs() -> list[Pair]:
+            suspects = self._books.clean[-self._count(16_000) :]
+            items = self._sample(self._books.items + self._modern_items, 1800)
+            alarms = _most_suspected(self.book_screen(), suspects, len(suspects) // 9)
+            return [item.error for item in items] + [item.twin for item in items[::3]] + alarms
+
+        settings = TrainingSettings(batch_size=6, learning_rate=2e-4)
+        return self._adapter("judge", JUDGE, pairs, settings, self.book_judge)
 
     def weights(self) -> Path:
         """Every step, ending in a folder that `LocalEngine` opens."""
-        ranker, adapters, folder = self.ranker(), (self.matcher(), self.judge(), self.screen()), self.work / "weights"
+        self.first_stage()
+        adapters, folder = (self.work / "matcher", self.screen(), self.judge()), self.work / "weights"
         if self.accelerator.is_main_process:
             for adapter in adapters:
                 shutil.copytree(adapter, folder / adapter.name, dirs_exist_ok=True)
-            shutil.copy(ranker, folder)
+            shutil.copy(self.work / "ranker.safetensors", folder)
             calibrate(self.data, folder)
         return folder
 
@@ -140,37 +177,47 @@ class EngineTraining:
         return [Pair.from_row(row) for row in read_json_lines(path)]
 
     def _count(self, count: int) -> int:
-        return max(1, round(count * self.scale))
+        return round(count * self.scale)
 
-    def _sample(self, examples: Sequence[T], count: int) -> list[T]:
-        return random.Random(0).sample(examples, min(len(examples), self._count(count)))
+    def _sample(self, items: Sequence[Item], count: int) -> list[Item]:
+        return random.Random(0).sample(items, min(len(items), self._count(count)))
 
-    def _read(self, split: str) -> list[Lesson]:
-        return read_lessons(load_texts(self.data, split), load_edits(split) + load_book_edits(split), self.ranker())
-
-    @cached_property
-    def _lessons(self) -> list[Lesson]:
-        return self._read("train")
+    def _material(self, edits: list[Edit]) -> Material:
+        return Material(load_texts(self.data, "train"), edits, Pairing(self.work))
 
     @cached_property
-    def _items(self) -> list[Item]:
-        return self._sample([*story_items(self._lessons, Matcher(self.matcher())), *written_items()], 25_000)
+    def _stories(self) -> Material:
+        return self._material(load_edits("train"))
 
     @cached_property
-    def _clean(self) -> list[Pair]:
-        return self._sample(list(clean_pairs(self._lessons, Matcher(self.matcher()))), 450_000)
+    def _books(self) -> Material:
+        return self._material(load_book_edits("train"))
+
+    @property
+    def _modern_items(self) -> list[Item]:
+        return [item for item in self._stories.items if is_modern(item.error.item or "")]
 
     @cached_property
-    def _suspects(self) -> list[Pair]:
-        """The clean pairs that the first screen most suspects, the likeliest first."""
+    def _few_stories(self) -> Material:
+        """Mixed in with the books, so that an adapter does not forget short texts."""
+        edits = load_edits("train")
+        ids = sorted({edit["story_id"] for edit in edits})
+        chosen = random.Random(0).sample(ids, min(len(ids), FEW_STORIES))
+        return self._material([edit for edit in edits if edit["story_id"] in chosen])
+
+    @cached_property
+    def _story_alarms(self) -> list[Pair]:
+        """Clean pairs that the screen suspects, shuffled."""
 
         def pairs() -> list[Pair]:
-            odds = _log_odds(self.first_screen(), self._clean)
-            return sorted(odds, key=odds.__getitem__, reverse=True)[: self._count(130_000)]
+            seen = set(self._kept("story-screen-pairs", list))
+            unseen = [pair for pair in self._stories.clean if pair not in seen][: self._count(MINED_PAIRS)]
+            return _most_suspected(self.story_screen(), unseen, len(unseen) // 8)
 
-        return self._kept("suspects", pairs)
+        alarms = self._kept("story-alarms", pairs)
+        return random.Random(0).sample(alarms, len(alarms))
 
 
-def _log_odds(adapter: Path, pairs: list[Pair]) -> dict[Pair, float]:
-    verdicts = Judge(adapter, "Mining pairs").judge([(pair.earlier, pair.later) for pair in pairs])
-    return {pair: verdict.log_odds for pair, verdict in zip(pairs, verdicts, strict=True)}
+def _most_suspected(adapter: Path, pairs: list[Pair], count: int) -> list[Pair]:
+    verdicts = Judge(adapter, "Mining false alarms").judge([(pair.earlier, pair.later) for pair in pairs])
+    return [pair for _, pair in sorted(zip(verdicts, pairs, strict=True), key=lambda row: row[0], reverse=True)][:count]
