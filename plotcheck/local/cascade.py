@@ -10,13 +10,15 @@ from plotcheck.local.pairing import Pairing
 from plotcheck.local.signs import Signs
 from plotcheck.local.story import Story
 
-# Chosen on validation stories, where about two pairs a sentence reach the screen and a tenth of those the judge.
+# Chosen on validation stories, where about two pairs a sentence reach the screen and one in forty of those the judge.
 LEAST_PRIOR = -3.6
-LEAST_SCREENED = -0.7
-PRIOR_WEIGHT = 0.4
-MOST_JUDGED_PER_SENTENCE = 2
+LEAST_SCREENED = -1.0
+PRIOR_WEIGHT = 0.7
+MOST_JUDGED_PER_SENTENCE = 3
 # In a novel, thousands of sentences share each prior, and few would reach LEAST_PRIOR.
-FEWEST_SCREENED_PER_SENTENCE = 1.2
+FEWEST_SCREENED_PER_SENTENCE = 2
+# The calibration has seen few priors below this, so a lower one counts no further against a pair.
+PRIOR_FLOOR = -5.0
 # A text this short costs seconds however it is read, so all its candidates are screened.
 FEW_SENTENCES = 25
 
@@ -41,14 +43,14 @@ class Cascade:
 
         by_sentence = defaultdict(list)
         for candidate, verdict in zip(candidates, verdicts, strict=True):
-            promise = verdict.log_odds + PRIOR_WEIGHT * max(candidate.prior, LEAST_PRIOR)
+            promise = verdict.log_odds + PRIOR_WEIGHT * max(candidate.prior, PRIOR_FLOOR)
             if promise >= LEAST_SCREENED:
                 by_sentence[candidate.later].append((promise, candidate, verdict.log_odds))
         passed = [row[1:] for rows in by_sentence.values() for row in sorted(rows)[-MOST_JUDGED_PER_SENTENCE:]]
         verdicts = self._judge.judge([self._reading(story, candidate) for candidate, _ in passed])
         signs = Signs(story)
         return [
-            Scored(c.earlier, c.later, max(c.prior, LEAST_PRIOR), screened, *verdict, *signs.of(c.earlier, c.later))
+            Scored(c.earlier, c.later, max(c.prior, PRIOR_FLOOR), screened, *verdict, *signs.of(c.earlier, c.later))
             for (c, screened), verdict in zip(passed, verdicts, strict=True)
         ]
 
