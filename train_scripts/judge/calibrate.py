@@ -21,8 +21,8 @@ from train_scripts.judge.drafts import Draft, analyse, drafts, load_book_edits, 
 WORDS_PER_SLIP = 1000
 # Below the promised 2, because a few dozen false alarms measure a rate only roughly.
 FALSE_ALARMS_PER_10K_WORDS = 1.5
-# Lower again, because one book can have four times the rate of the next.
-FALSE_ALARMS_IN_BOOKS = 1.0
+# A writer checks one book, and one book can have five times the mean rate, so the promise is kept on each.
+FALSE_ALARMS_IN_BOOKS = 2.0
 LONG_STORY_WORDS = 5000
 MODERN_STORIES = 100
 
@@ -49,11 +49,11 @@ def calibrate(data: Path, weights: Path) -> None:
     # Reddit text may not shape shipped weights, but the threshold has to hold on present-day prose too.
     short += clean_stories(cascade, _modern_texts(data))
     thresholds = (replace(fitted, min_confidence=step / 100) for step in range(5, 100))
-    fitted = _first_within(FALSE_ALARMS_PER_10K_WORDS, short, thresholds)
+    fitted = _first_within(FALSE_ALARMS_PER_10K_WORDS, [short], thresholds)
     shifts = [
         [max(len(s.story) for s in short), 0.0],
-        _shift(FALSE_ALARMS_PER_10K_WORDS, long, fitted),
-        _shift(FALSE_ALARMS_IN_BOOKS, books, fitted),
+        _shift(FALSE_ALARMS_PER_10K_WORDS, [long], fitted),
+        _shift(FALSE_ALARMS_IN_BOOKS, [[book] for book in books], fitted),
     ]
     calibration = replace(fitted, shifts=shifts)
 
@@ -73,18 +73,18 @@ def _false_alarms(stories: list[CleanStory], calibration: Calibration) -> float:
     return 1e4 * alarms / sum(clean.words for clean in stories)
 
 
-def _first_within(limit: float, stories: list[CleanStory], choices: Iterable[Calibration]) -> Calibration:
+def _first_within(limit: float, groups: list[list[CleanStory]], choices: Iterable[Calibration]) -> Calibration:
     for choice in choices:
-        if _false_alarms(stories, choice) <= limit:
+        if all(_false_alarms(stories, choice) <= limit for stories in groups):
             return choice
     raise FicClaimError("No threshold keeps false alarms within the limit. Train with a larger --scale.")
 
 
-def _shift(limit: float, stories: list[CleanStory], calibration: Calibration) -> list[float]:
-    """For the stories' middle length, the highest change in log-odds that keeps false alarms within the limit."""
-    length = median_low(len(clean.story) for clean in stories)
+def _shift(limit: float, groups: list[list[CleanStory]], calibration: Calibration) -> list[float]:
+    """For the stories' middle length, the highest change in log-odds that keeps each group within the limit."""
+    length = median_low(len(clean.story) for stories in groups for clean in stories)
     choices = (replace(calibration, shifts=[[length, step / 20]]) for step in range(20, -80, -1))
-    return _first_within(limit, stories, choices).shifts[0]
+    return _first_within(limit, groups, choices).shifts[0]
 
 
 def scores_of_edits(cascade: Cascade, edited: Sequence[Draft]) -> list[list[Scored]]:
