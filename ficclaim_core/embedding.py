@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ficclaim_core.cache import DiskCache, cache_key
-from ficclaim_core.models import batch_for_device, best_device, fast_dtype, load_pretrained, model_fingerprint
+from ficclaim_core.models import best_device, fast_dtype, load_pretrained, model_fingerprint
 from ficclaim_core.terminal import progress
 
 if TYPE_CHECKING:
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 TEXTS_PER_PIECE = 512
-TEXTS_PER_BATCH = 64
 QUERIES_PER_BLOCK = 512
 
 
@@ -44,8 +43,7 @@ class Embedder:
         missing = sorted((text for text, key in keys.items() if key not in stored), key=len)
         for first in progress(range(0, len(missing), TEXTS_PER_PIECE), "Embedding sentences, batch"):
             piece = missing[first : first + TEXTS_PER_PIECE]
-            size = batch_for_device(TEXTS_PER_BATCH)
-            vectors = self.model.encode(piece, batch_size=size, normalize_embeddings=True, show_progress_bar=False)
+            vectors = self.model.encode(piece, batch_size=64, normalize_embeddings=True, show_progress_bar=False)
             fresh = {keys[text]: row.astype(np.float16).tobytes() for text, row in zip(piece, vectors, strict=True)}
             self._cache.put_many(fresh)
             stored |= fresh

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 KERNELS_KEPT = "64"
-GPU_BATCH_FACTOR = 16
 HUB_ID = re.compile(r"\w[\w.-]*/[\w.-]+")
 
 
@@ -92,11 +91,6 @@ def model_fingerprint(name: str | Path) -> str:
     files = sorted(path for path in folder.iterdir() if path.is_file())
     state = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
     return hashlib.sha256(repr(state).encode()).hexdigest()
-
-
-def batch_for_device(size: int) -> int:
-    """`size` suits a CPU's cache. A GPU would idle between batches so small."""
-    return size if best_device().type == "cpu" else GPU_BATCH_FACTOR * size
 
 
 def batches_by_length(lengths: Sequence[int], tokens_per_batch: int) -> list[list[int]]:

@@ -22,7 +22,7 @@ RESERVED_WORDS = 2
 # Sentences whose lengths are within this ratio go through the encoder together.
 LENGTH_RATIO = 1.6
 SHORT_SENTENCE = 8
-TOKENS_PER_PASS, TOKENS_PER_GPU_PASS = 2048, 32_768
+TOKENS_PER_PASS = 2048
 
 
 @dataclass
@@ -127,12 +127,9 @@ class HeldEncoder(nn.Module):
         """Each pass's output and mask. Rows come sorted by length, so that little padding is left once trimmed."""
         lengths = attention_mask.sum(-1)
         bands = lengths.clamp(min=SHORT_SENTENCE).log() // math.log(LENGTH_RATIO)
-        counts, budget = bands.unique_consecutive(return_counts=True)[1].tolist(), TOKENS_PER_PASS
-        if input_ids.device.type != "cpu":
-            # On a GPU, starting a pass costs more than padding does.
-            counts, budget = [len(lengths)], TOKENS_PER_GPU_PASS
+        counts = bands.unique_consecutive(return_counts=True)[1].tolist()
         for band in torch.arange(len(lengths), device=lengths.device).split(counts):
-            for rows in band.split(max(1, budget // int(lengths[band].max()))):
+            for rows in band.split(max(1, TOKENS_PER_PASS // int(lengths[band].max()))):
                 longest = int(lengths[rows].max())
                 ids, mask = input_ids[rows, :longest], attention_mask[rows, :longest]
                 with lowered(ids.device, self.compute_dtype):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ficclaim_core.cache import DiskCache, cache_key
-from ficclaim_core.models import batch_for_device, batches_by_length, best_device, fast_dtype, load_pretrained
+from ficclaim_core.models import batches_by_length, best_device, fast_dtype, load_pretrained
 from ficclaim_core.terminal import progress
 from plotcheck.findings import KINDS
 from plotcheck.local.tokens import Tokens
@@ -39,7 +39,7 @@ class Judge:
         stored = self._cache.get_many(keys.values())
         if missing := [pair for pair, key in keys.items() if key not in stored]:
             # Relative positions give these models no hard limit, and a sentence is at most 500 characters.
-            batches = batches_by_length(self._tokens.lengths(missing), batch_for_device(TOKENS_PER_BATCH))
+            batches = batches_by_length(self._tokens.lengths(missing), TOKENS_PER_BATCH)
             fresh: dict[str, bytes] = {}
             for number, batch in enumerate(progress(batches, f"{self._label}, batch"), start=1):
                 verdicts = self._run([missing[index] for index in batch])

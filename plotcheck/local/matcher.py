@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from ficclaim_core.cache import DiskCache, cache_key
 from ficclaim_core.embedding import DEFAULT_ENCODER
 from ficclaim_core.files import read_text
-from ficclaim_core.models import batch_for_device, batches_by_length, best_device, fast_dtype, load_pretrained
+from ficclaim_core.models import batches_by_length, best_device, fast_dtype, load_pretrained
 from ficclaim_core.terminal import progress
 from plotcheck.local.candidates import Rescore
 from plotcheck.local.judge import adapter_hash, with_adapter
@@ -97,7 +97,7 @@ def load_tokens() -> Tokens:
 
 def encode(model: Any, tokens: Tokens, readings: Sequence[str]) -> Tensor:
     rows, vectors = [(reading,) for reading in readings], []
-    batches = batches_by_length(tokens.lengths(rows), batch_for_device(TOKENS_PER_BATCH))
+    batches = batches_by_length(tokens.lengths(rows), TOKENS_PER_BATCH)
     for batch in batches:
         inputs = {name: part.to(model.device) for name, part in tokens.batch([rows[i] for i in batch]).items()}
         states, is_padding = model(**inputs).last_hidden_state, inputs["attention_mask"] == 0

@@ -132,7 +132,7 @@ class EngineTraining:
         return self._adapter("screen", SCREEN, pairs, settings, self.book_screen)
 
     def judge(self) -> Path:
-        """Round 7: the judge reads more of them, with false alarms from other books."""
+        """Round 7: the judge reads more of them, with more of the screen's false alarms."""
 
         def pairs() -> list[Pair]:
             suspects = self._books.clean[-self._count(16_000) :]
