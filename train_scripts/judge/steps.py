@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from accelerate import Accelerator
 
@@ -23,6 +24,8 @@ from train_scripts.judge.matcher import fit_blend, story_groups, train_matcher, 
 from train_scripts.judge.pairs import MINING_PRIOR, Item, Material, Pair, is_modern, written_items
 from train_scripts.judge.ranker import ranking_examples, train_ranker
 from train_scripts.settings import TrainingSettings
+
+T = TypeVar("T")
 
 SCREEN = AdapterShape("cross-encoder/nli-deberta-v3-xsmall", layers=12, rank=16)
 JUDGE = AdapterShape("MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli", layers=14, rank=12)
@@ -179,8 +182,8 @@ class EngineTraining:
     def _count(self, count: int) -> int:
         return round(count * self.scale)
 
-    def _sample(self, items: Sequence[Item], count: int) -> list[Item]:
-        return random.Random(0).sample(items, min(len(items), self._count(count)))
+    def _sample(self, examples: Sequence[T], count: int) -> list[T]:
+        return random.Random(0).sample(examples, min(len(examples), self._count(count)))
 
     def _material(self, edits: list[Edit]) -> Material:
         return Material(load_texts(self.data, "train"), edits, Pairing(self.work))
