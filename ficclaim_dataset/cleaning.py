@@ -15,7 +15,9 @@ _URL = re.compile(r"\(?(?:https?://|www\.)[^\s\"”]+")
 _RULE = re.compile(r"(?<!\S)(?:\\?[-*_=~] ?){3,}(?!\S)")
 _PIECE_END = re.compile(r"(?:[.!?…]+[\"”'’)*_]*|[\"”]\**)\s+|\n+|\s(?=[*(\[]*(?:EDIT\b|[Ee]dit ?\d?:))")
 _PART = r"(?:part|chapter|pt\.?) ?(?:\d+|[ivx]+|one|two|three|four|five|six)\b"
-_LABEL = re.compile(r"(?i)^\W*(?:(?:final |late |quick )?edit(?:ed|s)? ?#?\w{0,4}\W{0,3}[:\-–]|a/n\b|author'?s note)")
+_LABEL = re.compile(
+    r"(?i)^\W*(?:(?:final |late |quick )?edit(?:ed|s)?(?![a-z]) ?#?\w{0,4}\W{0,3}[:\-–]|a/n\b|author'?s note)"
+)
 _PLUG = re.compile(
     r"(?i)(?<![\w/])/?[ru]/\w{3}|https?://|\bwww\.|\b(?:my|our|personal) (?:own )?sub(?:reddit)?\b|\bpatreon\b"
     r"|\bthank(?:s| you)(?: \w+){0,3} for (?:reading|the (?:gold|silver|prompt|kind words|upvotes))"

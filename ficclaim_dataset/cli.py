@@ -53,10 +53,11 @@ def _add_build(parser: argparse.ArgumentParser) -> None:
         action="extend",
         default=[],
         metavar="PATH",
-        help="JSON Lines, CSV, a folder of text files, Kaggle's file or hf:OWNER/NAME[:CONFIG] (default: bundled)",
+        help="JSON Lines, CSV, Parquet, a folder of texts, Kaggle's file or hf:OWNER/NAME[:CONFIG] (default: bundled)",
     )
     stories.add_argument("--text-column", default=Recipe.text_column, metavar="NAME", help="(default: %(default)s)")
     stories.add_argument("--license", metavar="NAME", help="the licence of stories that state none")
+    stories.add_argument("--keep-notes", action="store_true", help="strip no Reddit plugs, links or edit notes")
     number(stories, "max-stories", "use the first N usable stories")
     number(stories, "min-score", "skip stories with fewer votes")
     number(stories, "min-words", "skip shorter stories")

@@ -67,9 +67,10 @@ def gather_stories(recipe: Recipe, folder: Path) -> Corpus:
 def _within_limits(recipe: Recipe, skipped: Counter[str]) -> Iterator[tuple[Story, str, list[str]]]:
     for story in progress(read_stories(recipe), "Reading stories"):
         if recipe.min_score is not None and (story.score is None or story.score < recipe.min_score):
-            skipped[f"under {recipe.min_score} votes (--min-score)"] += 1
+            votes = "with no" if story.score is None else f"under {recipe.min_score}"
+            skipped[f"{votes} votes (--min-score)"] += 1
             continue
-        text = strip_notes(story.text)
+        text = story.text.strip() if recipe.keep_notes else strip_notes(story.text)
         if len(text.split()) < max(1, recipe.min_words):
             skipped[f"under {max(1, recipe.min_words)} words (--min-words)"] += 1
             continue

@@ -32,6 +32,10 @@ _LITTER = (".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__")
 Manifest = dict[str, Any]
 
 
+class NoRowsError(FicClaimError):
+    """No story could take the errors that were asked for."""
+
+
 def build(
     recipe: Recipe | None = None,
     out: str | Path = "ficclaim",
@@ -134,7 +138,7 @@ def _build_configs(
             outcomes = ", ".join(f"{count} {outcome}" for outcome, count in entry["edits"].items()) or "none found"
             say(f"{config} is left out: no story has enough sentences that can be edited ({outcomes}).")
     if not built:
-        raise FicClaimError("No config has any row. Give longer stories, fewer errors or another negator.")
+        raise NoRowsError("No config has any row. Give longer stories, fewer errors or another negator.")
     return built, list(corpora.values())
 
 

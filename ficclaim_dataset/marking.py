@@ -50,6 +50,8 @@ def read_marks(path: Path) -> Iterator[Row]:
         mark = line["error"].strip().lower()
         if mark not in _YES | _NO:
             raise FicClaimError(f"{place}: the mark is {mark[:20]!r}. Write x for an error, or leave the cell empty.")
+        if not mark and line.get("contradicts", "").strip():
+            raise FicClaimError(f"{place}: `contradicts` is filled in, and `error` is not. Add an x, or clear it.")
         if mark in _YES:
             numbers = [line["number"], *line.get("contradicts", "").replace(",", " ").replace(";", " ").split()]
             numbers = [number.strip().removesuffix(".0") for number in numbers]

@@ -38,6 +38,7 @@ class Recipe:
     context_tokens: int = DEFAULT_CONTEXT_TOKENS
     concurrency: int | None = None
     timeout: float = DEFAULT_TIMEOUT
+    keep_notes: bool = False
 
     def __post_init__(self) -> None:
         sources = [self.stories] if isinstance(self.stories, str | Path) else self.stories

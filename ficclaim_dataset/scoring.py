@@ -124,6 +124,7 @@ def _figures(counts: Counter[str], edited: list[tuple[int, float]]) -> dict[str,
         "clean_rows_flagged": counts["clean_flagged"] / counts["clean"] if counts["clean"] else None,
         "edit_roc_auc": _roc_auc(edited),
         "evidence_accuracy": _ratio(counts["right_evidence"], hits) if counts["with_evidence"] else None,
+        "found_with_evidence": _ratio(counts["right_evidence"], hits + misses) if counts["with_evidence"] else None,
     }
 
 

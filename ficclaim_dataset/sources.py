@@ -1,5 +1,6 @@
-"""Where stories come from: JSON Lines, CSV, text files, Kaggle's file, a Hub dataset, or the bundled ones."""
+"""Where stories come from: JSON Lines, CSV, Parquet, text files, Kaggle's file, a Hub dataset, or the bundled ones."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from ficclaim_core.errors import FicClaimError, first_line
 from ficclaim_core.files import read_lines, read_text
 from ficclaim_core.tables import is_csv, plain_suffix
 from ficclaim_dataset.recipe import SPLITS, Recipe
-from ficclaim_dataset.tables import Row, csv_rows, json_rows
+from ficclaim_dataset.tables import Row, csv_rows, json_rows, parquet_rows
 
 BUNDLED = Path(__file__).parent / "stories"
 BUNDLED_NAME = "the bundled, model-written stories"
@@ -66,8 +67,8 @@ def _folder_rows(folder: Path, column: str) -> Iterator[tuple[str, Row]]:
 
 
 def _file_rows(path: Path, column: str, name: str | None = None) -> Iterator[tuple[str, Row]]:
-    if is_csv(path):
-        yield from csv_rows(path, column)
+    if is_csv(path) or path.suffix.lower() == ".parquet":
+        yield from csv_rows(path, column) if is_csv(path) else parquet_rows(path)
         return
     opening = next((line.lstrip() for line in read_lines(path) if line.strip()), "")
     if opening.startswith("<sos>"):
@@ -104,7 +105,10 @@ def _story(place: str, row: Row, source: str, recipe: Recipe) -> Story:
         raise FicClaimError(
             f"{place}: no {column!r} among {', '.join(row)[:100]}. Name the story's with --text-column."
         )
-    text = "" if fields[column] is None else fields[column]
+    text = fields[column]
+    # pandas writes an empty cell as NaN.
+    if text is None or (isinstance(text, float) and math.isnan(text)):
+        text = ""
     if not isinstance(text, str):
         raise FicClaimError(f"{place}: {column!r} is a {type(text).__name__}. Give each story as one string.")
     split = _cell(fields.get("split")).lower()

@@ -1,4 +1,4 @@
-"""The rows of JSON Lines and CSV, each with its place as an error would name it. A bad row stops the reading."""
+"""The rows of JSON Lines, CSV and Parquet, each with its place as an error would name it. A bad row stops them."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,10 +9,22 @@ from ficclaim_core.files import numbered_json_lines, read_lines
 from ficclaim_core.tables import read_table
 
 Row = dict[str, Any]
+PARQUET_ROWS_PER_PIECE = 250
 
 
 def json_rows(path: Path) -> Iterator[tuple[str, Row]]:
     return ((f"{path}, line {number}", row) for number, row in numbered_json_lines(path))
+
+
+def parquet_rows(path: Path) -> Iterator[tuple[str, Row]]:
+    import pyarrow.parquet as parquet
+
+    try:
+        with parquet.ParquetFile(path) as file:
+            rows = (row for piece in file.iter_batches(PARQUET_ROWS_PER_PIECE) for row in piece.to_pylist())
+            yield from ((f"{path}, row {number}", row) for number, row in enumerate(rows, start=1))
+    except (ValueError, OSError):
+        raise FicClaimError(f"{path}: the Parquet file is damaged. Copy or download it again.") from None
 
 
 def csv_rows(path: Path, column: str) -> Iterator[tuple[str, Row]]:

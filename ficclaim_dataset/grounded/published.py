@@ -32,7 +32,7 @@ def gather_edition(recipe: Recipe, folder: Path) -> Corpus:
             if checksum(story.text[: entry["cuts"][-1]]) != entry["checksum"]:
                 raise FicClaimError(
                     f"{story.source}: the text of {story.id} is not the one that the published edits were written "
-                    f"for. Give it unchanged from {entry['source']}."
+                    f"for. Give the same text, which was taken from {entry['source']}."
                 )
             found[story.id] = story
     if not found:

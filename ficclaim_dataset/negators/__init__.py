@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from ficclaim_core.document import plain
 from ficclaim_core.errors import FicClaimError, first_line
 from ficclaim_dataset.negators.checks import Rejection
 from ficclaim_dataset.negators.llm import negate_with
@@ -54,4 +55,6 @@ def _apply(function: SentenceNegator, name: str, sentence: str) -> str | Rejecti
         raise FicClaimError(f"The negator {name} returned a {type(negation).__name__}. Return a string, or None.")
     if not negation or not negation.strip():
         return Rejection.DECLINED
-    return Rejection.UNCHANGED if negation.split() == sentence.split() else negation.strip()
+    # Curly quotes that only edited sentences had would give the errors away.
+    negation = plain(negation)
+    return Rejection.UNCHANGED if negation.split() == sentence.split() else negation

@@ -11,6 +11,7 @@ from ficclaim_core.tagging import tag_sentence
 LEAST_SHARED_WORDS = 0.5
 _CLOSED = re.compile(r"[.!?…:—-][\"'”’)*_ ]*$")
 _CHAT = re.compile(r"(?i)\b(?:negat(?:e|ed|ion)|sentence|as an ai|i apologi[sz]e)\b")
+_ASIDE = re.compile(r"[.!?:]+[\"')*_]*\s+(?=\S)|[(\[]")
 
 
 class Rejection(StrEnum):
@@ -33,7 +34,7 @@ def fault_of(sentence: str, negation: str) -> Rejection | None:
     if old == new:
         return Rejection.UNCHANGED
     shared = len(set(old) & set(new))
-    chats = _CHAT.search(negation) and not _CHAT.search(sentence)
+    chats = (_CHAT.search(negation) and not _CHAT.search(sentence)) or _asides(negation) > _asides(sentence)
     if (
         not new
         or chats
@@ -44,6 +45,11 @@ def fault_of(sentence: str, negation: str) -> Rejection | None:
     if (_CLOSED.search(sentence) and not _CLOSED.search(negation)) or len(new) < 0.6 * len(old) - 1:
         return Rejection.CUT_OFF
     return None
+
+
+def _asides(text: str) -> int:
+    """A greeting before a sentence, or a remark after it, adds one of these marks."""
+    return len(_ASIDE.findall(text))
 
 
 def _lemmas(sentence: str) -> list[str]:

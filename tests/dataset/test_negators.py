@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from ficclaim_dataset import negate, read_manifest
 from ficclaim_dataset.negators import BY_RULE
+from ficclaim_dataset.negators.checks import fault_of
 from tests.support.llm_server import LLMServer, cut_off, http_error
 from tests.support.stories import story, write_json_lines
 
@@ -86,6 +87,20 @@ def test_a_users_negator_is_found_in_the_current_folder(build, refusal):
     assert errors
     assert all(new == old.upper() and "dragon" in old for old, new in errors)
     assert "ZeroDivisionError" in refusal("build", "--max-stories", 1, "--negator", "my_negators:broken")
+
+
+def test_a_users_negations_get_the_storys_straight_quotes(build):
+    Path("curly.py").write_text("def deny(s): return 'It wasn\\u2019t so.'", encoding="utf-8")
+    assert {new for _, new in errors_of(build("--max-stories", 1, "--negator", "curly:deny"))} == {"It wasn't so."}
+
+
+@pytest.mark.parametrize(
+    "reply", ["Sure! {}", "Here is the opposite: {}", '{} (I added "not".)', "{} Hope that helps."]
+)
+def test_a_reply_with_chat_around_it_is_rejected(reply):
+    sentence, negation = 'Mr. Lee said: "I stared at him."', 'Mr. Lee said: "I did not stare at him."'
+    assert fault_of(sentence, negation) is None
+    assert {fault_of(sentence, reply.format(text)) for text in (sentence, negation)} == {"off topic"}
 
 
 def asked(request):

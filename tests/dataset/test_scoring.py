@@ -58,6 +58,11 @@ def test_evidence_must_be_whole_and_come_first(evidence, accuracy):
     assert score([prediction], [ROW])["evidence_accuracy"] == accuracy
 
 
+def test_missed_errors_count_against_found_with_evidence_only():
+    figures = score([{"id": "a", "error_indices": [4], "evidence_indices": [[1]]}], [ROW])
+    assert (figures["evidence_accuracy"], figures["found_with_evidence"]) == (1, 0.5)
+
+
 def test_roc_auc_sets_errors_against_harmless_edits_only():
     figures = score([{"id": "a", "scores": [1, 1, 1, 1, 0.9, 0.4, 0.3, 0.1]}], [ROW])
     assert (figures["edit_roc_auc"], figures["recall"]) == (0.75, 0.5)
@@ -96,6 +101,11 @@ def test_an_exported_sheet_shows_no_label_and_is_scored_once_marked(bundled, run
     figures = run_score("sheet.csv")
     assert (figures["rows"], figures["precision"], figures["recall"]) == (3, 1, 0.5)
     assert "marks" in refusal(*export)
+
+
+def test_evidence_with_no_mark_is_not_passed_over(refusal):
+    Path("sheet.csv").write_text("id,number,sentence,error,contradicts\na#mixed-0,3,Yes.,,1\n", "utf-8")
+    assert "line 2: `contradicts` is filled in" in refusal("score", "sheet.csv")
 
 
 def test_a_sentence_cannot_become_a_formula():

@@ -3,6 +3,7 @@ import gzip
 import json
 from pathlib import Path
 
+import pandas
 import pytest
 
 from ficclaim_dataset import Recipe, read_manifest
@@ -115,6 +116,7 @@ def test_the_folder_records_which_text_has_no_licence(build):
         ("s.csv", b"title,body\na,b", "no column 'text'"),
         ("s.csv", b"id,text\n1,Well, well", "more cells"),
         ("s.csv", b'id,text\n1,"never closed', "bad CSV"),
+        ("s.parquet", b"PAR1", "damaged"),
         ("s.txt", bytes(range(256)) * 4, "binary"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -141,10 +143,31 @@ def test_reddit_notes_are_stripped(post):
 
 
 @pytest.mark.parametrize(
-    "ending", ['"Thanks for reading my palm," he said.', "She would edit the will, and/or burn it.", "Part two began."]
+    "ending",
+    [
+        '"Thanks for reading my palm," he said.',
+        "She would edit the will, and/or burn it.",
+        "Part two began.",
+        "Edith - his wife - was waiting. She smiled.",
+        '"Edith-" he began. She was gone.',
+        "Editor: Where were you?",
+    ],
 )
 def test_a_storys_own_words_stay(ending):
     assert strip_notes(f"{story(1)} {ending}") == f"{story(1)} {ending}"
+
+
+def test_notes_can_be_kept(build):
+    source = write_json_lines(Path("s.jsonl"), [{"text": f"{story(1)} My sub was leaking."}])
+    [rows] = build("--stories", source, "--keep-notes").values()
+    assert rows[0]["original_sentences"][-1] == "My sub was leaking."
+
+
+def test_what_pandas_writes_is_read_and_its_empty_cells_are_skipped(gather):
+    rows = [{"text": text} for text in (*TEXTS, float("nan"))]
+    pandas.DataFrame(rows).to_parquet("s.parquet")
+    for source in ("s.parquet", write_json_lines(Path("s.jsonl"), rows)):
+        assert sorted(text for *_, text in gather(source)) == sorted(TEXTS)
 
 
 def test_a_link_inside_the_story_keeps_its_words():

@@ -12,7 +12,7 @@ from ficclaim_core.errors import FicClaimError, first_line
 from ficclaim_core.files import read_lines, read_text
 from ficclaim_core.models import HUB_ID
 from ficclaim_core.tables import is_csv, plain_suffix
-from ficclaim_dataset.tables import Row, csv_rows, json_rows
+from ficclaim_dataset.tables import Row, csv_rows, json_rows, parquet_rows
 
 FLAWED_FICTIONS_SPLIT = "flawed_fictions"
 CONTRADOC_FILE = "ContraDoc.json"
@@ -96,12 +96,7 @@ def _file_rows(path: Path) -> Iterable[tuple[str, Row]]:
     if is_csv(path):
         return csv_rows(path, "story")
     if path.suffix.lower() == ".parquet":
-        import pyarrow.parquet as parquet
-
-        try:
-            return _numbered(path, parquet.read_table(path).to_pylist())
-        except (ValueError, OSError):
-            raise FicClaimError(f"{path}: the Parquet file is damaged. Download it again.") from None
+        return parquet_rows(path)
     opening = next((line.lstrip() for line in read_lines(path) if line.strip()), "")
     return _numbered(path, _json(path)) if opening.startswith("[") else json_rows(path)
 
