@@ -15,6 +15,7 @@ from plotcheck.local.tokens import Tokens
 
 # The head's first output is the log-odds of a contradiction. The others name its kind.
 JUDGED_KINDS = KINDS[:-1]
+CONFIG_FILE, WEIGHTS_FILE = "adapter_config.json", "adapter_model.safetensors"
 TOKENS_PER_BATCH = 1280
 BATCHES_PER_SAVE = 8
 
@@ -29,7 +30,7 @@ class Judge:
 
     def __init__(self, adapter: Path, label: str = "Judging") -> None:
         self._adapter, self._label = adapter, label
-        self._base = json.loads((adapter / "adapter_config.json").read_text("utf-8"))["base_model_name_or_path"]
+        self._base = base_name(adapter)
         self._weights_hash = adapter_hash(adapter)
         self._cache = DiskCache("judge")
 
@@ -52,7 +53,7 @@ class Judge:
     def _run(self, pairs: list[tuple[str, str]]) -> list[Verdict]:
         import torch
 
-        inputs = {name: rows.to(self._model.device) for name, rows in self._tokens.batch(pairs).items()}
+        inputs = self._tokens.batch(pairs, self._model.device)
         with torch.inference_mode():
             logits = self._model(**inputs).logits.float()
         kinds = (JUDGED_KINDS[number] for number in logits[:, 1:].argmax(dim=1).tolist())
@@ -67,8 +68,12 @@ class Judge:
         return with_adapter(load_base(self._base), self._adapter)
 
 
+def base_name(adapter: Path) -> str:
+    return json.loads((adapter / CONFIG_FILE).read_text("utf-8"))["base_model_name_or_path"]
+
+
 def adapter_hash(adapter: Path) -> str:
-    return hashlib.sha256((adapter / "adapter_model.safetensors").read_bytes()).hexdigest()
+    return hashlib.sha256((adapter / WEIGHTS_FILE).read_bytes()).hexdigest()
 
 
 def with_adapter(base: Any, adapter: Path) -> Any:

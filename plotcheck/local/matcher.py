@@ -99,7 +99,7 @@ def encode(model: Any, tokens: Tokens, readings: Sequence[str]) -> Tensor:
     rows, vectors = [(reading,) for reading in readings], []
     batches = batches_by_length(tokens.lengths(rows), TOKENS_PER_BATCH)
     for batch in batches:
-        inputs = {name: part.to(model.device) for name, part in tokens.batch([rows[i] for i in batch]).items()}
+        inputs = tokens.batch([rows[index] for index in batch], model.device)
         states, is_padding = model(**inputs).last_hidden_state, inputs["attention_mask"] == 0
         shares = model.focus(states).float().masked_fill(is_padding[..., None], -torch.inf).softmax(dim=1)
         vectors.append(nn.functional.normalize((shares.mT @ states.float()).float(), dim=-1))

@@ -26,14 +26,15 @@ class Tokens:
         self._add(text for row in rows for text in row)
         return [1 + sum(len(self._ids[text]) - 1 for text in row) for row in rows]
 
-    def batch(self, rows: Sequence[Sequence[str]]) -> dict[str, "Tensor"]:
+    def batch(self, rows: Sequence[Sequence[str]], device: Any = None) -> dict[str, "Tensor"]:
         import torch
 
         lengths = np.array(self.lengths(rows))
         is_real = np.arange(lengths.max()) < lengths[:, None]
         ids = np.full(is_real.shape, self._tokenizer.pad_token_id, dtype=np.int64)
         ids[is_real] = np.concatenate([self._ids[text][place:] for row in rows for place, text in enumerate(row)])
-        return {"input_ids": torch.from_numpy(ids), "attention_mask": torch.from_numpy(is_real).long()}
+        inputs = {"input_ids": ids, "attention_mask": is_real}
+        return {name: torch.as_tensor(table, dtype=torch.long, device=device) for name, table in inputs.items()}
 
     def _add(self, texts: Iterable[str]) -> None:
         new = list({text for text in texts if text not in self._ids})

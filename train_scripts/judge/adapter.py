@@ -15,7 +15,7 @@ from torch.nn import functional
 
 from ficclaim_core.cache import cache_key
 from ficclaim_core.files import replacing_file, write_json
-from plotcheck.local.judge import JUDGED_KINDS, load_base
+from plotcheck.local.judge import JUDGED_KINDS, WEIGHTS_FILE, load_base
 from plotcheck.local.tokens import Tokens
 from train_scripts.judge.pairs import Pair
 from train_scripts.loop import forget_checkpoint, train
@@ -23,7 +23,6 @@ from train_scripts.settings import TrainingSettings
 
 KIND_LOSS_WEIGHT = 0.15
 NO_KIND = -100
-WEIGHTS_FILE = "adapter_model.safetensors"
 
 
 @dataclass(frozen=True)

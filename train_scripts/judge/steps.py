@@ -14,10 +14,10 @@ from accelerate import Accelerator
 from ficclaim_core.embedding import Embedder
 from ficclaim_core.files import read_json_lines, write_text
 from plotcheck.local.candidates import Ranker
-from plotcheck.local.judge import Judge
+from plotcheck.local.judge import WEIGHTS_FILE, Judge
 from plotcheck.local.matcher import BLEND_FILE
 from plotcheck.local.pairing import Pairing
-from train_scripts.judge.adapter import WEIGHTS_FILE, AdapterShape, train_adapter
+from train_scripts.judge.adapter import AdapterShape, train_adapter
 from train_scripts.judge.calibrate import calibrate
 from train_scripts.judge.drafts import Edit, edited_drafts, load_book_edits, load_edits, load_texts
 from train_scripts.judge.matcher import fit_blend, story_groups, train_matcher, written_groups
