@@ -1,7 +1,7 @@
-"""The runs of FicVer's published table, at a scale that one core finishes in under two hours, and their datasets."""
+"""The runs of FicVer's published table, at a scale that one core finishes in a few hours, and their datasets."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
@@ -15,21 +15,22 @@ from ficclaim_dataset.recipe import GROUNDED, MIXED
 from train_scripts.ficver.catalogue import MODELS, NLI_MODEL, Experiment, Recipe
 from train_scripts.ficver.presets import BATCH_SUFFIX, BATCH_SWEEP_CONFIG, PAPER_CONFIGS, PRESETS, Run
 
-DRAWS = 5
-TRAIN_STORIES = 300
+DRAWS = 10
+# The paper's configs have every training story. `mixed` and the sweeps have these.
+FEWER_STORIES = 300
 SEEDS = 3
-LONGER_EPOCHS = 6
+LONGER_EPOCHS = 4
 MANY_ERRORS = ("ten_errors", "twenty_errors")
 BATCH_SIZES = (8, 32, 128, 256)
 PAPER = ("paper-none", "paper-gcn", "paper-gatv2")
 OURS = ("ficver-none", "ficver-gcn", "ficver-gatv2", "ficver-gatv2-clean")
+IMPROVED = ("improved-none", "improved-gcn", "improved-gatv2", "improved-gatv2-clean")
 ON_FROZEN_FEATURES = ("noise", "lstm", "textcnn", *PAPER, *OURS)
 # Stories to train on, and to validate and test on.
 SUBSAMPLES = {"declare": (120, 30), "get": (40, 15)}
 ENCODER_STORIES = 1500
 # Each sentence of these goes through the tuned encoder once.
-STORIES_ON_TUNED_ENCODER = 80
-ON_TUNED_ENCODER = ("blind", "improved-none", "improved-gatv2")
+STORIES_ON_TUNED_ENCODER = 160
 RIVALS = 6
 SWEPT = ("paper-none", "ficver-none")
 
@@ -66,41 +67,42 @@ class Plan:
 
     def runs(self) -> Iterator[Run]:
         for config in (*PAPER_CONFIGS, MIXED, GROUNDED):
-            seeds = SEEDS if config in PAPER_CONFIGS else 1
+            stories = FEWER_STORIES if config == MIXED else None
             yield from self._seeded("regex", config, 1)
             for name in ON_FROZEN_FEATURES:
-                yield from self._seeded(name, config, seeds)
+                yield from self._seeded(name, config, SEEDS, max_train_stories=stories)
             for name, (train, held_out) in SUBSAMPLES.items():
                 yield from self._seeded(name, config, 1, max_train_stories=train, max_eval_stories=held_out)
-            yield from self._on_twins() if config == GROUNDED else self._on_tuned_encoder(config, seeds)
+            yield from self._on_twins() if config == GROUNDED else self._on_tuned_encoder(config)
         for config in PAPER_CONFIGS:
             recipe = _recipe("paper-none", config, 0).trained(epochs=LONGER_EPOCHS)
             yield Run("paper-none-longer", self._experiment(config, recipe))
+        jointly = self._experiment("five_errors", MODELS["improved-none"], max_train_stories=FEWER_STORIES)
+        yield Run("improved-none-joint", jointly)
         yield from self._sweeps()
 
-    def _on_tuned_encoder(self, config: str, seeds: int, names: Sequence[str] = ON_TUNED_ENCODER) -> Iterator[Run]:
+    def _on_tuned_encoder(self, config: str) -> Iterator[Run]:
         changes = {"encoder_from": str(self.encoder_folder), "max_train_stories": STORIES_ON_TUNED_ENCODER}
-        for name, seed in product(names, range(seeds)):
-            recipe = replace(_recipe(name, config, seed), lora_rank=0).trained(epochs=2, batch_size=4)
+        for name, seed in product(("blind", *IMPROVED), range(SEEDS)):
+            recipe = replace(_recipe(name, config, seed), lora_rank=0).trained(batch_size=4)
             recipe = recipe if name == "blind" else recipe.changed(rivals=RIVALS)
             yield Run(name, self._experiment(config, recipe, **changes))
 
     def _on_twins(self) -> Iterator[Run]:
-        recipes = {
-            "reader": MODELS["reader"],
-            "blind": _on_hard_sentences(lora_layers=6),
-            "improved-none": replace(_recipe("improved-none", GROUNDED, 0), lora_rank=0),
-        }
-        for name, recipe in recipes.items():
+        recipes = [("reader", MODELS["reader"]), ("blind", _on_hard_sentences(lora_layers=6))]
+        for name, seed in product(IMPROVED, range(SEEDS)):
+            recipes.append((name, replace(_recipe(name, GROUNDED, seed), lora_rank=0)))
+        for name, recipe in recipes:
             yield Run(name, self._experiment(GROUNDED, recipe, train_rows=str(self._twins)))
 
     def _sweeps(self) -> Iterator[Run]:
         for config in MANY_ERRORS:
             for name in ("regex", *SWEPT):
-                yield from self._seeded(name, config, 1)
+                yield from self._seeded(name, config, 1, max_train_stories=FEWER_STORIES)
         for name, size in product(SWEPT, BATCH_SIZES):
             recipe = _recipe(name, BATCH_SWEEP_CONFIG, 0).trained(batch_size=size)
-            yield Run(f"{name}{BATCH_SUFFIX}{size}", self._experiment(BATCH_SWEEP_CONFIG, recipe))
+            experiment = self._experiment(BATCH_SWEEP_CONFIG, recipe, max_train_stories=FEWER_STORIES)
+            yield Run(f"{name}{BATCH_SUFFIX}{size}", experiment)
 
     @property
     def _twins(self) -> Path:
@@ -111,7 +113,7 @@ class Plan:
 
     def _experiment(self, config: str, recipe: Recipe, **changes: Any) -> Experiment:
         dataset = self._dataset(GROUNDED if config == GROUNDED else "reddit")
-        return replace(Experiment(dataset, config, recipe, TRAIN_STORIES), **changes)
+        return Experiment(dataset, config, recipe, **changes)
 
     def _seeded(self, name: str, config: str, seeds: int, **changes: Any) -> Iterator[Run]:
         return (Run(name, self._experiment(config, _recipe(name, config, seed), **changes)) for seed in range(seeds))

@@ -53,7 +53,8 @@ def _ficver_run(results: Record) -> Run:
     variant, history = model.get("baseline"), results["history"] or {}
     learned_from, earlier = [dataset], results["started_from"]
     while earlier:
-        learned_from.append(earlier["dataset"] or {"name": "a model with no record", "licensed": None, "sources": []})
+        name = "the pairs of a plotcheck judge" if earlier.get("judge") else "a model with no record"
+        learned_from.append(earlier["dataset"] or {"name": name, "licensed": None, "sources": []})
         earlier = earlier["started_from"]
     sources = [source for each in learned_from for source in each["sources"] or []]
     licensed = [each["licensed"] for each in learned_from]

@@ -63,10 +63,9 @@ class FicVerModel(Detector):
         **inputs: Any,
     ) -> DetectorOutput:
         output = super().forward(sentence_mask, labels, evidence_labels, story_weights, **inputs)
-        if self.reader is not None and self.training and labels is not None and evidence_labels is not None:
-            output.loss = output.loss + self.reader.loss(
-                output.evidence_logits, labels, evidence_labels.bool(), **inputs
-            )
+        reader = self.reader if self.training else None
+        if reader is not None and reader.learns and labels is not None and evidence_labels is not None:
+            output.loss = output.loss + reader.loss(output.evidence_logits, labels, evidence_labels.bool(), **inputs)
         return output
 
     def score(self, sentence_mask: Tensor, **inputs: Any) -> tuple[Tensor, Tensor | None]:

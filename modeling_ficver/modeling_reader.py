@@ -102,6 +102,10 @@ class PairReader(HeldEncoder):
         names = {name.lower(): number for number, name in self.transformer.config.id2label.items()}
         self.contradiction = int(names.get("contradiction", 0))
 
+    @property
+    def learns(self) -> bool:
+        return any(weight.requires_grad for weight in self.parameters())
+
     def forward(self, priors: Tensor, mask: Tensor, **inputs: Any) -> Tensor:
         """`priors` with each story's likeliest pairs read. The others keep their odds."""
         budgets = (mask.sum(-1) * self.pairs_per_sentence).tolist()

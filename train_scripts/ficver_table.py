@@ -5,17 +5,17 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-import ficclaim_dataset
-from ficclaim_core.cache import cache_key
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import add_llm_arguments, llm_from_arguments
 from ficclaim_core.terminal import printable, run_command, say
+from ficclaim_dataset.recipe import error_count
 from hub_cards.options import add_push_options, check_push, is_main_process, push_if_asked
 from hub_cards.upload import default_name
 from train_scripts.ficver.catalogue import MODELS
 from train_scripts.ficver.options import add_subsample_options, positive
 from train_scripts.ficver.presets import PRESETS, Preset
-from train_scripts.ficver.results import dataset_record, read_results
+from train_scripts.ficver.results import read_results
+from train_scripts.ficver.table_datasets import TableDatasets
 from train_scripts.hub import write_card
 from train_scripts.settings import start_accelerator
 
@@ -57,12 +57,13 @@ def _run(arguments: argparse.Namespace) -> None:
             for run in preset.runs(arguments.dataset or ""):
                 print(run.folder(Path()).as_posix(), "done" if read_results(run.folder(output_dir)) else "to do")
             return
+        from train_scripts.ficver.building import require_tools
+
+        datasets = TableDatasets(arguments, preset)
+        require_tools(run.experiment.recipe for run in preset.runs("") if not read_results(run.folder(output_dir)))
         accelerator = start_accelerator(0)
-        runs = []
-        for run in preset.runs(""):
-            with accelerator.main_process_first():
-                dataset = _dataset(arguments, preset, run.experiment.config)
-            runs.append(run._replace(experiment=replace(run.experiment, dataset=dataset)))
+        with accelerator.main_process_first():
+            runs = datasets.runs()
         table.run_all(accelerator, runs, output_dir, llm)
         accelerator.end_training()
         if not accelerator.is_main_process:
@@ -80,33 +81,14 @@ def _run(arguments: argparse.Namespace) -> None:
 def _preset(arguments: argparse.Namespace) -> Preset:
     given = {name: getattr(arguments, name) for name in _OVERRIDES if getattr(arguments, name)}
     preset = replace(PRESETS[arguments.preset], **given)
+    for config in () if arguments.dataset else preset.configs:
+        error_count(config)
     if "llm" in preset.models and not arguments.llm:
         if arguments.models:
             raise FicClaimError("The llm baseline has no LLM. Add --llm MODEL, and --base-url URL if a server runs it.")
         say("Leaving out the llm baseline, since no --llm is named.")
         preset = replace(preset, models=tuple(name for name in preset.models if name != "llm"))
     return replace(preset, swept_models=()) if arguments.no_sweeps else preset
-
-
-def _dataset(arguments: argparse.Namespace, preset: Preset, config: str) -> str:
-    """The folder that holds `config`. Each config is built by itself, so that a stopped build loses only one."""
-    if arguments.dataset:
-        if (
-            Path(arguments.dataset).is_dir()
-            and config not in ficclaim_dataset.read_manifest(arguments.dataset)["configs"]
-        ):
-            raise FicClaimError(f"{arguments.dataset}: has no {config}. Build it, or give --configs and --no_sweeps.")
-        return arguments.dataset
-    options = {"stories": arguments.stories, **preset.build}
-    if options.get("negator") == "llm":
-        options |= {"llm": arguments.llm, "base_url": arguments.base_url}
-    recipe = ficclaim_dataset.Recipe(**options)
-    sources = [str(Path(source).resolve()) if Path(source).exists() else source for source in arguments.stories]
-    folder = arguments.output_dir / "datasets" / cache_key(sources, preset.build, recipe.llm)[:8] / config
-    if dataset_record(str(folder), config)["fingerprint"] is None:
-        say(f"Building {config}.")
-        ficclaim_dataset.build(recipe, folder, [config])
-    return str(folder)
 
 
 if __name__ == "__main__":

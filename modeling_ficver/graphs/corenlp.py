@@ -43,6 +43,18 @@ def install() -> None:
         stanza.install_corenlp(str(draft), version=VERSION, logging_level="ERROR")
 
 
+def require_corenlp() -> None:
+    if os.environ.get("CORENLP_URL"):
+        return
+    if not any(corenlp_home().glob("*.jar")):
+        raise FicClaimError(
+            f"CoreNLP is not in {corenlp_home()}. Run `python -m train_scripts.knowledge_graph install corenlp`, "
+            "or set CORENLP_HOME or CORENLP_URL."
+        )
+    if shutil.which("java") is None:
+        raise FicClaimError("CoreNLP needs Java, which is not on PATH. Install Java 8 or later.")
+
+
 class CoreNLPExtractor:
     """Uses the server at `$CORENLP_URL`, or starts one at the first story and stops it at `close` or at exit."""
 
@@ -84,18 +96,11 @@ def _connect() -> Any:
     options = {"annotators": ANNOTATORS, "timeout": TIMEOUT_MILLISECONDS}
     if url := os.environ.get("CORENLP_URL"):
         return CoreNLPClient(StartServer.DONT_START, endpoint=url.rstrip("/"), **options)
-    home = corenlp_home()
-    if not any(home.glob("*.jar")):
-        raise FicClaimError(
-            f"CoreNLP is not in {home}. Run `python -m train_scripts.knowledge_graph install corenlp`, "
-            "or set CORENLP_HOME or CORENLP_URL."
-        )
-    if shutil.which("java") is None:
-        raise FicClaimError("CoreNLP needs Java, which is not on PATH. Install Java 8 or later.")
+    require_corenlp()
     say("Starting CoreNLP, which takes about a minute.")
     return CoreNLPClient(
         endpoint=f"http://localhost:{_free_port()}",
-        classpath=str(home / "*"),
+        classpath=str(corenlp_home() / "*"),
         # Named properties keep stanza from writing a file of them into the working folder.
         properties="english",
         max_char_length=LONGEST_REQUEST,

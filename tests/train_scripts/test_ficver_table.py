@@ -1,4 +1,6 @@
 import json
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from huggingface_hub import constants
@@ -6,10 +8,12 @@ from scipy import stats
 
 from tests.support.ficver import write_stories
 from tests.support.hub_server import TOKEN, HubServer
+from tests.support.llm_server import LLMServer
 from train_scripts import ficver_table
 from train_scripts.ficver.catalogue import MODELS
 from train_scripts.ficver.presets import PRESETS
 from train_scripts.ficver.significance import half_interval, welch
+from train_scripts.ficver.table import f1_rows
 
 
 def test_the_paper_preset_is_the_papers_set_up():
@@ -51,6 +55,40 @@ def test_the_table_goes_on_where_it_stopped(tmp_path, capsys):
     assert "±" in (out / "table.md").read_text("utf-8")
     assert ficver_table.main([*command, "--max_eval_stories", "1"]) == 2
     assert "other data or settings" in capsys.readouterr().err
+    write_stories(stories, 6)
+    assert ficver_table.main(command) == 2
+    assert "other data or settings" in capsys.readouterr().err
+
+
+def test_models_tested_on_other_stories_are_not_compared():
+    def cell(test, *scores):
+        run = json.loads((Path(__file__).parents[1] / "fixtures/ficver/format-1/results.json").read_bytes())
+        run["dataset"]["splits"]["test"]["sha256"] = test
+        return [run | {"f1": f1} for f1 in scores]
+
+    cells = {"lstm": cell("a", 0.5, 0.6), "get": cell("a", 0.1, 0.2), "noise": cell("b", 0.8, 0.9)}
+    rows = f1_rows({("mixed", name): runs for name, runs in cells.items()})
+    assert [row["Welch's p"] for row in rows] == [None, "0.03 against lstm", None]
+
+
+def test_a_point_of_the_plot_that_no_story_can_give_is_left_out(tmp_path, monkeypatch, capsys):
+    monkeypatch.setitem(PRESETS, "small", replace(PRESETS["small"], error_counts=(200,)))
+    command = ["--preset", "small", "--stories", str(write_stories(tmp_path / "stories.jsonl", 5))]
+    command += ["--models", "regex", "--output_dir", str(tmp_path / "out"), "--configs"]
+    assert ficver_table.main([*command, "one_error"]) == 0
+    assert "Leaving 200_errors out" in capsys.readouterr().err
+    assert ficver_table.main([*command, "200_errors"]) == ficver_table.main([*command, "bogus", "--dry_run"]) == 2
+
+
+def test_the_paper_preset_pays_for_no_negation_while_corenlp_is_missing(tmp_path, monkeypatch, capsys):
+    pytest.importorskip("gensim")
+    monkeypatch.setenv("CORENLP_HOME", str(tmp_path))
+    monkeypatch.delenv("CORENLP_URL", raising=False)
+    with LLMServer() as server:
+        command = ["--preset", "paper", "--llm", "any", "--base-url", server.url, "--output_dir", str(tmp_path / "out")]
+        assert ficver_table.main(command) == 2
+    assert "install corenlp" in capsys.readouterr().err
+    assert not server.requests
 
 
 def test_the_table_pushes_its_best_trained_model(tmp_path, monkeypatch, capsys):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import torch
 from safetensors.torch import load_file
-from transformers import AutoModel, pipeline
+from transformers import AutoModel, AutoTokenizer, pipeline
 
 import ficclaim_dataset
 from ficclaim_core.errors import FicClaimError
@@ -16,15 +16,18 @@ from ficclaim_core.files import read_json_lines
 from ficclaim_dataset.folder import open_split
 from modeling_ficver import FicVerProcessor
 from modeling_ficver.windows import Scores
+from plotcheck.local.judge import Judge
 from tests.support import corenlp_server
 from tests.support.claim_models import save_encoder
 from tests.support.ficver import STORY, save_tiny_encoder, tiny_model, write_stories
 from tests.support.llm_server import LLMServer
 from train_scripts import train_baseline, train_ficver
 from train_scripts.ficver import data, experiment, metrics
+from train_scripts.ficver.encoders import JUDGE_GAIN
 from train_scripts.ficver.results import read_results
 
 STORED = Path(__file__).parents[1] / "fixtures" / "ficver" / "format-1"
+SCREEN = Path(__file__).parents[2] / "plotcheck" / "local" / "weights" / "screen"
 
 
 @pytest.fixture(scope="module")
@@ -126,6 +129,23 @@ def test_the_reader_trains_on_recorded_evidence_only(options, tmp_path, capsys):
     assert {"edit_roc_auc", "evidence_accuracy"} <= read_results(tmp_path / "out").keys()
     flags = pipeline("plot-hole-detection", model=str(tmp_path / "out"))(STORY, threshold=0)
     assert all(flag["evidence"]["index"] != flag["index"] for flag in flags)
+
+
+@pytest.mark.slow
+def test_the_reader_takes_a_judge_and_ranks_pairs_as_it_does(options, tmp_path, capsys):
+    ficclaim_dataset.build(ficclaim_dataset.Recipe(draws=1), tmp_path / "grounded", ["grounded"])
+    options += ["--architecture", "reader", "--dataset", str(tmp_path / "grounded"), "--config", "grounded"]
+    options += ["--lora_rank", "0", "--reader_pairs", "1", "--max_train_stories", "2", "--max_eval_stories", "1"]
+    assert train_ficver.main([*options, "--encoder_from", str(tmp_path / "grounded")]) == 2
+    assert "holds no judge" in capsys.readouterr().err
+    assert train_ficver.main([*options, "--encoder_from", str(SCREEN)]) == 0
+    assert "plotcheck judge" in (tmp_path / "out" / "README.md").read_text("utf-8")
+    model = AutoModel.from_pretrained(tmp_path / "out")
+    tokenizer = AutoTokenizer.from_pretrained(model.config.own_encoder_name)
+    pairs = [("Her eyes were blue.", "She shut her brown eyes."), ("Her eyes were blue.", "It rained.")]
+    read = [model.reader.transformer(**tokenizer(*pair, return_tensors="pt")).logits[0] for pair in pairs]
+    wanted = [JUDGE_GAIN * verdict.log_odds for verdict in Judge(SCREEN).judge(pairs)]
+    assert [(first - second).item() for first, second in read] == pytest.approx(wanted, abs=0.3)
 
 
 def test_a_model_goes_on_from_another_and_records_its_data(options, dataset, tmp_path):

@@ -3,7 +3,7 @@
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,28 +16,50 @@ from ficclaim_core.errors import FicClaimError, first_line
 from ficclaim_core.files import replacing_file
 from ficclaim_core.models import load_pretrained
 from modeling_ficver import BaselineConfig, FicVerConfig, FicVerProcessor
-from modeling_ficver.inference import load_detector
+from modeling_ficver.configuration_ficver import DetectorConfig
+from modeling_ficver.graphs.corenlp import require_corenlp
+from modeling_ficver.graphs.dependencies import StanzaParser
 from modeling_ficver.modeling_detector import RESERVED_WORDS, Detector, HeldEncoder, SentenceEncoder
 from modeling_ficver.modeling_reader import PairReader
 from train_scripts.ficver.catalogue import Recipe
 from train_scripts.ficver.data import Example
-from train_scripts.ficver.word_vectors import word_vectors
+from train_scripts.ficver.encoders import own_encoder, trained_encoder, trained_judge
+from train_scripts.ficver.word_vectors import require_word_vectors, word_vectors
 
 _LAYER_NUMBER = re.compile(r"\.(\d+)\.")
 
 
-def new_model(recipe: Recipe, examples: Sequence[Example], encoder_from: str | None = None) -> Detector:
-    """Random weights, but for the pretrained encoder and the word vectors, which come from `examples` alone."""
+def require_tools(recipes: Iterable[Recipe]) -> None:
+    """Stop now for what a later run would find missing."""
+    extractors = set()
+    for recipe in recipes:
+        config = _config(recipe)
+        if config.uses_word_vectors:
+            require_word_vectors(recipe.word2vec)
+        if "graph" in config.inputs:
+            extractors.add(config.extractor)
+    if "corenlp" in extractors:
+        require_corenlp()
+    if "stanza" in extractors:
+        StanzaParser().parse(["It rained."])
+
+
+def _config(recipe: Recipe) -> DetectorConfig:
     try:
-        config = (BaselineConfig if "baseline" in recipe.options else FicVerConfig)(**recipe.options)
+        return (BaselineConfig if "baseline" in recipe.options else FicVerConfig)(**recipe.options)
     except ValueError as error:
         raise FicClaimError(f"The model's settings are wrong ({first_line(error)}).") from None
+
+
+def new_model(recipe: Recipe, examples: Sequence[Example], encoder_from: str | None = None) -> Detector:
+    """Random weights, but for the pretrained encoder and the word vectors, which come from `examples` alone."""
+    config = _config(recipe)
     pretrained = vectors = None
     reads_pairs = bool(getattr(config, "reader_pairs", 0))
-    if reads_pairs and (encoder_from or not any(each.evidence for each in examples)):
-        raise FicClaimError("The reader learns from recorded evidence. Give --config grounded, and no --encoder_from.")
+    if reads_pairs and not any(each.evidence for each in examples):
+        raise FicClaimError("The reader learns from recorded evidence. Give --config grounded.")
     if encoder_from:
-        pretrained, config.own_encoder_name = _trained_encoder(encoder_from)
+        pretrained, config.own_encoder_name = (trained_judge if reads_pairs else trained_encoder)(encoder_from)
     elif recipe.lora_rank or reads_pairs:
         load = (PairReader if reads_pairs else SentenceEncoder).auto_class.from_pretrained
         name = config.own_encoder_name or config.encoder_name
@@ -63,18 +85,6 @@ def new_model(recipe: Recipe, examples: Sequence[Example], encoder_from: str | N
         elif name.endswith("word_vectors") and vectors is not None:
             module.weight.data[RESERVED_WORDS:] = torch.from_numpy(vectors)
     return model
-
-
-def own_encoder(model: Detector) -> HeldEncoder | None:
-    return next((module for module in model.modules() if isinstance(module, HeldEncoder)), None)
-
-
-def _trained_encoder(folder: str) -> tuple[torch.nn.Module, str]:
-    """The sentence encoder of a saved model, and the name of its tokenizer."""
-    source = load_detector(folder)
-    if not isinstance(encoder := own_encoder(source), SentenceEncoder):
-        raise FicClaimError(f"{folder}: holds no sentence encoder. Give --encoder_from a model trained with LoRA.")
-    return encoder.transformer, source.config.own_encoder_name or source.config.encoder_name
 
 
 @contextmanager

@@ -24,11 +24,13 @@ from modeling_ficver.graphs.graph import mean_statistics
 from modeling_ficver.inference import find_evidence, load_detector, score_batch, use_fast_dtype
 from modeling_ficver.modeling_detector import Detector
 from modeling_ficver.windows import Scores, join_scores, split_windows
+from plotcheck.local.judge import adapter_hash
 from train_scripts import loop
 from train_scripts.ficver import data, metrics
 from train_scripts.ficver.building import new_model, save_model, trainable
 from train_scripts.ficver.catalogue import Experiment, Recipe
 from train_scripts.ficver.data import Example
+from train_scripts.ficver.encoders import is_judge
 from train_scripts.ficver.features import FeatureStore
 from train_scripts.ficver.results import FORMAT_VERSION, RESULTS, dataset_record, read_results, refuse_foreign_folder
 
@@ -73,7 +75,9 @@ def run_experiment(
         raise FicClaimError(
             "The LLM gave no usable reply, so there is nothing to score. Check the model and the server."
         )
-    scores = [_with_evidence(processor, example, scored) for example, scored in zip(test, scores, strict=True)]
+    scores = [
+        _with_evidence(processor, example, scored, threshold) for example, scored in zip(test, scores, strict=True)
+    ]
     graphs = [window.graph for example in test for window in example.windows if window.graph is not None]
     results = {
         "format_version": FORMAT_VERSION,
@@ -98,7 +102,8 @@ def run_experiment(
     if accelerator.is_main_process:
         (output_dir / RESULTS).unlink(missing_ok=True)
         save_model(model, output_dir)
-        write_text(output_dir / "predictions.jsonl", "".join(_prediction_lines(test, scores, threshold)))
+        lines = map(partial(_prediction_line, threshold=threshold), test, scores)
+        write_text(output_dir / "predictions.jsonl", "".join(lines))
         write_json(output_dir / "stories.json", {name: data.story_hashes(rows) for name, rows in splits.items()})
         write_json(output_dir / RESULTS, results)
         loop.forget_checkpoint(output_dir)
@@ -121,8 +126,9 @@ class _Run:
         self._best: tuple[float, list[Scores]] | None = None
 
     def train(self, examples: list[Example], output_dir: Path, run_id: str) -> loop.History:
-        by_story = self.recipe.lora_rank > 0 and not self.recipe.hard_sentences
-        items = data.training_items(examples, by_story, bool(getattr(self.model.config, "reader_pairs", 0)))
+        reads_pairs = bool(getattr(self.model.config, "reader_pairs", 0))
+        by_story = reads_pairs or (self.recipe.lora_rank > 0 and not self.recipe.hard_sentences)
+        items = data.training_items(examples, by_story, reads_pairs)
         windows = [item[0][1] for item in items]
         lengths = [
             len(each.token_ids[each.sentences[0]] if self.recipe.hard_sentences else each.sentences) for each in windows
@@ -165,11 +171,12 @@ class _Run:
         return f1
 
 
-def _with_evidence(processor: FicVerProcessor, example: Example, scores: Scores) -> Scores:
+def _with_evidence(processor: FicVerProcessor, example: Example, scores: Scores, threshold: float) -> Scores:
     """A model with no evidence head is scored on the search that the pipeline makes for it."""
     if scores.evidence is not None or not example.evidence or "text" in processor.config.inputs:
         return scores
-    found = find_evidence(processor, example.sentences, scores, list(example.evidence))
+    wanted = {*example.evidence, *np.flatnonzero(scores.probabilities > threshold).tolist()}
+    found = find_evidence(processor, example.sentences, scores, sorted(wanted))
     return replace(scores, evidence=np.array([found.get(index, -1) for index in range(len(example.sentences))]))
 
 
@@ -191,6 +198,8 @@ def _earlier_training(init_from: str | None) -> dict[str, Any] | None:
     """What the first weights had learned from, since that data's terms still bind them."""
     if init_from is None:
         return None
+    if is_judge(init_from):
+        return {"dataset": None, "experiment": None, "started_from": None, "judge": adapter_hash(Path(init_from))}
     earlier = read_results(Path(init_from)) or {}
     return {key: earlier.get(key) for key in ("dataset", "experiment", "started_from")}
 
@@ -202,13 +211,11 @@ def _model_record(model: Detector) -> dict[str, Any]:
     return record | {"holds_encoder": "tokens" in model.config.inputs, "parameters": model.num_parameters()}
 
 
-def _prediction_lines(examples: Sequence[Example], scores: Sequence[Scores], threshold: float) -> list[str]:
-    rows = (
-        {
-            "id": example.id,
-            "error_indices": np.flatnonzero(scored.probabilities > threshold).tolist(),
-            "scores": [round(probability, 5) for probability in scored.probabilities.tolist()],
-        }
-        for example, scored in zip(examples, scores, strict=True)
-    )
-    return [json.dumps(row) + "\n" for row in rows]
+def _prediction_line(example: Example, scores: Scores, threshold: float) -> str:
+    flagged = np.flatnonzero(scores.probabilities > threshold).tolist()
+    # Significant digits, since rounding to places would tie the low scores that ROC-AUC still ranks.
+    rounded = [float(f"{probability:.6g}") for probability in scores.probabilities.tolist()]
+    row = {"id": example.id, "error_indices": flagged, "scores": rounded}
+    if scores.evidence is not None:
+        row["evidence_indices"] = [[place] * (place >= 0) for place in scores.evidence[flagged].tolist()]
+    return json.dumps(row) + "\n"

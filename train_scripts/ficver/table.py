@@ -88,12 +88,12 @@ def best_model(output_dir: Path) -> Path:
 
 
 def f1_rows(cells: Cells) -> Rows:
-    """The main table. Welch's test compares each model with the config's best one that has several seeds."""
+    """The main table. Welch's test compares each model with the best that has its test rows and several seeds."""
     f1 = {key: [run["f1"] for run in runs] for key, runs in _without_sweeps(cells).items()}
     rows = []
     for (config, name), values in f1.items():
         runs, spread = cells[config, name], half_interval(values)
-        rivals = [key for key in f1 if key[0] == config and len(f1[key]) > 1]
+        rivals = [key for key in f1 if _tested_alike(cells, key, (config, name)) and len(f1[key]) > 1]
         leader = max(rivals, key=lambda key: fmean(f1[key]), default=(config, name))
         p_value = None if leader[1] == name else welch(values, f1[leader])
         low, high = (fmean(run["f1_interval"][side] for run in runs) for side in (0, 1))
@@ -149,7 +149,7 @@ def write_report(output_dir: Path) -> None:
     tests = [
         {"config": first[0], "models": [first[1], second[1]], "p": p_value}
         for first, second in combinations(f1, 2)
-        if first[0] == second[0] and (p_value := welch(f1[first], f1[second])) is not None
+        if _tested_alike(cells, first, second) and (p_value := welch(f1[first], f1[second])) is not None
     ]
     runs = [{"name": name} | run for (_, name), each in cells.items() for run in each]
     write_json(output_dir / "table.json", {"format_version": FORMAT_VERSION, **found, "welch": tests, "runs": runs})
@@ -158,6 +158,11 @@ def write_report(output_dir: Path) -> None:
     sections = [f"## {headings[name]}\n\n{_markdown(rows)}" for name, rows in found.items() if rows]
     pictures = [f"![{path.stem}]({path.name})\n" for path in draw_plots(cells, output_dir)]
     write_text(output_dir / "table.md", "\n".join(sections + pictures))
+
+
+def _tested_alike(cells: Cells, first: tuple[str, str], second: tuple[str, str]) -> bool:
+    tests = {run["dataset"]["splits"]["test"]["sha256"] for run in cells[first] + cells[second]}
+    return first[0] == second[0] and len(tests) == 1
 
 
 def _without_sweeps(cells: Cells) -> Cells:

@@ -13,14 +13,22 @@ from ficclaim_core.terminal import say
 
 MOST_WORDS = 10_000
 EPOCHS = 5
+_MEND = "Give a file in word2vec's text format, or its binary format named .bin."
+
+
+def require_word_vectors(file: str | None) -> None:
+    try:
+        import gensim  # noqa: F401
+    except ImportError:
+        raise FicClaimError("Word2Vec needs gensim. Run `pip install 'ficclaim[word2vec]'`.") from None
+    if file is not None and not Path(file).is_file():
+        raise FicClaimError(f"{file}: no such file. {_MEND}")
 
 
 def word_vectors(sentences: Sequence[list[str]], size: int, file: str | None) -> tuple[list[str], np.ndarray]:
     """The commonest words of `sentences` with their vectors: read from `file`, or else trained on them."""
-    try:
-        from gensim.models import KeyedVectors, Word2Vec
-    except ImportError:
-        raise FicClaimError("Word2Vec needs gensim. Run `pip install 'ficclaim[word2vec]'`.") from None
+    require_word_vectors(file)
+    from gensim.models import KeyedVectors, Word2Vec
 
     counts = Counter(word for sentence in sentences for word in sentence)
     words = [word for word, count in counts.most_common(MOST_WORDS) if count > 1]
@@ -34,13 +42,10 @@ def word_vectors(sentences: Sequence[list[str]], size: int, file: str | None) ->
             cache.put_many({key: stored})
         vectors = np.frombuffer(stored, dtype=np.float32).reshape(len(words), size)
     else:
-        mend = "Give a file in word2vec's text format, or its binary format named .bin."
-        if not Path(file).is_file():
-            raise FicClaimError(f"{file}: no such file. {mend}")
         try:
             known = KeyedVectors.load_word2vec_format(str(Path(file).resolve()), binary=".bin" in Path(file).suffixes)
         except (ValueError, EOFError) as error:
-            raise FicClaimError(f"{file}: cannot read word vectors ({first_line(error)}). {mend}") from None
+            raise FicClaimError(f"{file}: cannot read word vectors ({first_line(error)}). {_MEND}") from None
         if not (words := [word for word in words if word in known]):
             raise FicClaimError(f"{file}: has none of the stories' words. Give English vectors.")
         vectors = known[words]
