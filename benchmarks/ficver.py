@@ -103,7 +103,8 @@ def measure(arguments: argparse.Namespace) -> None:
         accelerator = start_accelerator(0)
         runs = [run for run in plan.runs() if run.name in (arguments.models or [run.name])]
         runs = [run for run in runs if not arguments.configs or run.experiment.config in arguments.configs]
-        if any(run.experiment.encoder_from for run in runs) and not read_results(plan.encoder_folder):
+        needs_encoder = any(run.experiment.encoder_from == str(plan.encoder_folder) for run in runs)
+        if needs_encoder and not read_results(plan.encoder_folder):
             run_experiment(accelerator, plan.encoder(), plan.encoder_folder)
         table.run_all(accelerator, runs, plan.output_dir)
     publish(plan)

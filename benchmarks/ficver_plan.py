@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.grounded_edition import twin_rows
+from benchmarks.grounded_excerpts import excerpt_rows
 from ficclaim_core.files import write_text
 from ficclaim_dataset import Recipe as DatasetRecipe
 from ficclaim_dataset import build
 from ficclaim_dataset.recipe import GROUNDED, MIXED
+from plotcheck.local.engine import SHIPPED_WEIGHTS
 from train_scripts.ficver.catalogue import MODELS, NLI_MODEL, Experiment, Recipe
 from train_scripts.ficver.presets import BATCH_SUFFIX, BATCH_SWEEP_CONFIG, PAPER_CONFIGS, PRESETS, Run
 
@@ -25,13 +27,15 @@ BATCH_SIZES = (8, 32, 128, 256)
 PAPER = ("paper-none", "paper-gcn", "paper-gatv2")
 OURS = ("ficver-none", "ficver-gcn", "ficver-gatv2", "ficver-gatv2-clean")
 IMPROVED = ("improved-none", "improved-gcn", "improved-gatv2", "improved-gatv2-clean")
-ON_FROZEN_FEATURES = ("noise", "lstm", "textcnn", *PAPER, *OURS)
+ON_FROZEN_FEATURES = ("noise", "lstm", *PAPER, *OURS)
 # Stories to train on, and to validate and test on.
 SUBSAMPLES = {"declare": (120, 30), "get": (40, 15)}
 ENCODER_STORIES = 1500
 # Each sentence of these goes through the tuned encoder once.
 STORIES_ON_TUNED_ENCODER = 160
 RIVALS = 6
+JUDGES_READER = "reader-judges"
+SCREENED_PAIRS = 4
 SWEPT = ("paper-none", "ficver-none")
 
 
@@ -53,8 +57,9 @@ class Plan:
         for name, (recipe, configs) in builds.items():
             if not Path(self._dataset(name)).exists():
                 build(recipe, self._dataset(name), configs)
-        if not self._twins.exists():
-            write_text(self._twins, "".join(json.dumps(row) + "\n" for row in twin_rows(public)))
+        for path, rows in ((self._twins, twin_rows(public)), (self._excerpts, excerpt_rows(self.stories.parent))):
+            if not path.exists():
+                write_text(path, "".join(json.dumps(row) + "\n" for row in rows))
 
     @property
     def encoder_folder(self) -> Path:
@@ -71,13 +76,13 @@ class Plan:
             yield from self._seeded("regex", config, 1)
             for name in ON_FROZEN_FEATURES:
                 yield from self._seeded(name, config, SEEDS, max_train_stories=stories)
+            yield from self._seeded("textcnn", config, 1, max_train_stories=stories)
             for name, (train, held_out) in SUBSAMPLES.items():
                 yield from self._seeded(name, config, 1, max_train_stories=train, max_eval_stories=held_out)
             yield from self._on_twins() if config == GROUNDED else self._on_tuned_encoder(config)
-        for config in PAPER_CONFIGS:
-            recipe = _recipe("paper-none", config, 0).trained(epochs=LONGER_EPOCHS)
-            yield Run("paper-none-longer", self._experiment(config, recipe))
-        jointly = self._experiment("five_errors", MODELS["improved-none"], max_train_stories=FEWER_STORIES)
+        longer = _recipe("paper-none", "one_error", 0).trained(epochs=LONGER_EPOCHS)
+        yield Run("paper-none-longer", self._experiment("one_error", longer))
+        jointly = self._experiment("five_errors", MODELS["improved-none"], max_train_stories=STORIES_ON_TUNED_ENCODER)
         yield Run("improved-none-joint", jointly)
         yield from self._sweeps()
 
@@ -94,6 +99,9 @@ class Plan:
             recipes.append((name, replace(_recipe(name, GROUNDED, seed), lora_rank=0)))
         for name, recipe in recipes:
             yield Run(name, self._experiment(GROUNDED, recipe, train_rows=str(self._twins)))
+        recipe = replace(MODELS["reader"], lora_rank=0).changed(reader_pairs=SCREENED_PAIRS).trained(batch_size=4)
+        changes = {"train_rows": str(self._excerpts), "encoder_from": str(SHIPPED_WEIGHTS)}
+        yield Run(JUDGES_READER, self._experiment(GROUNDED, recipe, **changes))
 
     def _sweeps(self) -> Iterator[Run]:
         for config in MANY_ERRORS:
@@ -107,6 +115,10 @@ class Plan:
     @property
     def _twins(self) -> Path:
         return self.output_dir / "datasets" / "twins.jsonl"
+
+    @property
+    def _excerpts(self) -> Path:
+        return self.output_dir / "datasets" / "excerpts.jsonl"
 
     def _dataset(self, name: str) -> str:
         return str(self.output_dir / "datasets" / name)
@@ -125,5 +137,5 @@ def _on_hard_sentences(lora_layers: int) -> Recipe:
 
 def _recipe(name: str, config: str, seed: int) -> Recipe:
     """Few rows are read, so batches are small, and there are as many updates as the time allows."""
-    epochs = 2 if config == GROUNDED and name in ON_FROZEN_FEATURES else 1
+    epochs = 2 if config == GROUNDED and name in (*ON_FROZEN_FEATURES, "textcnn") else 1
     return PRESETS["full"].recipe(name, seed).trained(epochs=epochs, batch_size=2 if name in SUBSAMPLES else 8)

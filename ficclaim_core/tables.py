@@ -12,6 +12,7 @@ from ficclaim_core.terminal import printable
 
 DELIMITERS = ",;\t|"
 LINES_SEARCHED_FOR_HEADER = 20
+NAME_THE_COLUMN = "Give a header that names it."
 LARGEST_CELL = 2**31 - 1
 
 # A cell that starts so is a formula. Where semicolons part the columns, a cell can also start after one.
@@ -34,7 +35,7 @@ def as_cell(text: str) -> str:
 
 
 def read_table(
-    lines: Iterable[str], name: str, key_columns: Sequence[str]
+    lines: Iterable[str], name: str, key_columns: Sequence[str], mend: str = NAME_THE_COLUMN
 ) -> Iterator[tuple[int, dict[str, str] | str]]:
     """The rows under the header that names one of `key_columns`, each with its first line's number.
 
@@ -42,7 +43,7 @@ def read_table(
     """
     csv.field_size_limit(LARGEST_CELL)
     numbered = enumerate(lines, start=1)
-    delimiter, columns = _find_header(numbered, name, key_columns)
+    delimiter, columns = _find_header(numbered, name, key_columns, mend)
     for number, cells in _records(numbered, delimiter):
         if cells is None:
             yield number, 'bad CSV: a quotation mark is out of place. Inside a quoted cell, write it twice ("").'
@@ -74,7 +75,7 @@ def _records(lines: _Lines, delimiter: str) -> Iterator[tuple[int, list[str] | N
         yield taken[0][0], cells
 
 
-def _find_header(lines: _Lines, name: str, key_columns: Sequence[str]) -> tuple[str, list[str]]:
+def _find_header(lines: _Lines, name: str, key_columns: Sequence[str], mend: str) -> tuple[str, list[str]]:
     first = ""
     for number, line in islice(lines, LINES_SEARCHED_FOR_HEADER):
         first = first or line.strip()[:80]
@@ -84,7 +85,7 @@ def _find_header(lines: _Lines, name: str, key_columns: Sequence[str]) -> tuple[
                 if len(set(found)) < len(found):
                     raise FicClaimError(f"{name}, line {number}: two columns are named {found[0]!r}. Rename one.")
                 return delimiter, columns
-    raise FicClaimError(f"{name}: no column {key_columns[0]!r} in the header {first!r}. Give a header that names it.")
+    raise FicClaimError(f"{name}: no column {key_columns[0]!r} in the header {first!r}. {mend}")
 
 
 def _names(cells: list[str]) -> list[str]:

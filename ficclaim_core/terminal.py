@@ -72,10 +72,16 @@ def run_command(name: str, body: Callable[[], int | None]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return EXIT_ERROR
     except (FicClaimError, OSError) as error:
-        _print_line(f"{name}: {error}")
+        _print_line(f"{name}: {_in_plain_words(error)}")
         return EXIT_ERROR
     except KeyboardInterrupt:
         say(f"{name}: interrupted. Run the same command again to go on.")
         return EXIT_INTERRUPTED
     # A launcher stops every process at the first code above 0, and the main one may still be writing.
     return code if is_main_process() else 0
+
+
+def _in_plain_words(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.filename}: {error.strerror.lower()}. Check the path, and the disk's room and permissions."
+    return str(error)

@@ -24,6 +24,7 @@ _BUNDLED_SPLITS = (*SPLITS, *["train"] * 7)
 _SPLIT_NAMES = {name: name for name in SPLITS} | dict.fromkeys(("dev", "val", "valid"), "validation")
 _SCORE_COLUMNS = ("score", "ups", "upvotes", "votes")
 _NO_LICENSE = frozenset(("", "none", "unknown", "unlicensed", "other", "n/a", "null", "all rights reserved"))
+_NAME_THE_TEXT = "Name the story's with --text-column."
 _TEXT_SUFFIXES = (".txt", ".md", ".text")
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 
@@ -68,7 +69,7 @@ def _folder_rows(folder: Path, column: str) -> Iterator[tuple[str, Row]]:
 
 def _file_rows(path: Path, column: str, name: str | None = None) -> Iterator[tuple[str, Row]]:
     if is_csv(path) or path.suffix.lower() == ".parquet":
-        yield from csv_rows(path, column) if is_csv(path) else parquet_rows(path)
+        yield from csv_rows(path, column, _NAME_THE_TEXT) if is_csv(path) else parquet_rows(path)
         return
     opening = next((line.lstrip() for line in read_lines(path) if line.strip()), "")
     if opening.startswith("<sos>"):
@@ -102,9 +103,7 @@ def _story(place: str, row: Row, source: str, recipe: Recipe) -> Story:
     fields = {key.strip().lower(): value for key, value in row.items()}
     column = recipe.text_column.lower()
     if column not in fields:
-        raise FicClaimError(
-            f"{place}: no {column!r} among {', '.join(row)[:100]}. Name the story's with --text-column."
-        )
+        raise FicClaimError(f"{place}: no {column!r} among {', '.join(row)[:100]}. {_NAME_THE_TEXT}")
     text = fields[column]
     # pandas writes an empty cell as NaN.
     if text is None or (isinstance(text, float) and math.isnan(text)):

@@ -6,7 +6,7 @@ from typing import Any
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.files import numbered_json_lines, read_lines
-from ficclaim_core.tables import read_table
+from ficclaim_core.tables import NAME_THE_COLUMN, read_table
 
 Row = dict[str, Any]
 PARQUET_ROWS_PER_PIECE = 250
@@ -27,9 +27,9 @@ def parquet_rows(path: Path) -> Iterator[tuple[str, Row]]:
         raise FicClaimError(f"{path}: the Parquet file is damaged. Copy or download it again.") from None
 
 
-def csv_rows(path: Path, column: str) -> Iterator[tuple[str, Row]]:
+def csv_rows(path: Path, column: str, mend: str = NAME_THE_COLUMN) -> Iterator[tuple[str, Row]]:
     """The rows below the header that names `column`."""
-    for number, row in read_table(read_lines(path), str(path), [column.lower()]):
+    for number, row in read_table(read_lines(path), str(path), [column.lower()], mend):
         place = f"{path}, line {number}"
         if isinstance(row, str):
             raise FicClaimError(f"{place}: {row}")

@@ -53,7 +53,7 @@ def _ficver_run(results: Record) -> Run:
     variant, history = model.get("baseline"), results["history"] or {}
     learned_from, earlier = [dataset], results["started_from"]
     while earlier:
-        name = "the pairs of a plotcheck judge" if earlier.get("judge") else "a model with no record"
+        name = "the pairs of plotcheck's judges" if earlier.get("judges") else "a model with no record"
         learned_from.append(earlier["dataset"] or {"name": name, "licensed": None, "sources": []})
         earlier = earlier["started_from"]
     sources = [source for each in learned_from for source in each["sources"] or []]

@@ -65,6 +65,9 @@ class FicVerConfig(DetectorConfig):
     """A Transformer over a story's sentences, with a graph network over its knowledge graph."""
 
     model_type = "ficver"
+    sub_configs_defaults: ClassVar = DetectorConfig.sub_configs_defaults | {
+        "rereader_config": SubConfigSpec(AutoConfig, model_type="bert", optional=True)
+    }
     choices: ClassVar = DetectorConfig.choices | {
         "gnn": ("gatv2", "gcn", "none"),
         "extractor": ("rules", "stanza", "corenlp"),
@@ -82,6 +85,8 @@ class FicVerConfig(DetectorConfig):
     evidence_head: bool = False
     reader_pairs: int = 0
     """Above 0, the model's own encoder is a cross-encoder, and reads this many pairs for each sentence of a story."""
+    rereader_config: dict | PreTrainedConfig | None = None
+    """A larger cross-encoder with the same tokenizer, which reads the likeliest eighth of those pairs again."""
     rivals: int = 0
     """A sentence's score is set against those of this many others, the highest of its story."""
 

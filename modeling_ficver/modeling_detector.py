@@ -113,10 +113,11 @@ class HeldEncoder(nn.Module):
 
     auto_class: Any = AutoModel
 
-    def __init__(self, config: DetectorConfig) -> None:
+    def __init__(self, config: DetectorConfig, encoder_config: Any = None) -> None:
         super().__init__()
+        encoder_config = encoder_config or config.encoder_config
         # On sentences this short, fused attention gains nothing, and on a CPU in bfloat16 it is far slower.
-        self.transformer = self.auto_class.from_config(config.encoder_config, attn_implementation="eager")
+        self.transformer = self.auto_class.from_config(encoder_config, attn_implementation="eager")
         self.compute_dtype: torch.dtype | None = None
 
     def train(self, mode: bool = True) -> "HeldEncoder":

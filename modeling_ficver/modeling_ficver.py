@@ -51,6 +51,7 @@ class FicVerModel(Detector):
         self.head = scoring_head(size + graph_size + size * config.evidence_head, config)
         self.ranker = PairRanker(config) if config.reader_pairs else None
         self.reader = PairReader(config) if config.reader_pairs else None
+        self.rereader = PairReader(config, again=True) if config.reader_pairs and config.rereader_config else None
         self.rivalry = Rivalry(config.rivals) if config.rivals else None
         self.post_init()
 
@@ -95,7 +96,8 @@ class FicVerModel(Detector):
             )
             # The ranking and the reader learn apart, each on the pairs that teach it most.
             if not self.training:
-                evidence_logits = self.reader(evidence_logits, sentence_mask, **inputs)
+                for reader in filter(None, (self.reader, self.rereader)):
+                    evidence_logits = reader(evidence_logits, sentence_mask, **inputs)
             logits = evidence_logits.logsumexp(-1)
         return logits if self.rivalry is None else self.rivalry(logits, sentence_mask), evidence_logits
 

@@ -25,6 +25,7 @@ CUE_GAIN = 4.0
 PRIOR_LOG_ODDS = -7.0
 # In training, the sound pairs read for each contradiction, beside the twins of errors.
 DECOYS_PER_ERROR = 1
+REREAD_SHARE = 1 / 8
 
 
 class PairRanker(nn.Module):
@@ -96,9 +97,9 @@ class PairReader(HeldEncoder):
 
     auto_class = AutoModelForSequenceClassification
 
-    def __init__(self, config: FicVerConfig) -> None:
-        super().__init__(config)
-        self.pairs_per_sentence = config.reader_pairs
+    def __init__(self, config: FicVerConfig, again: bool = False) -> None:
+        super().__init__(config, config.rereader_config if again else None)
+        self.pairs_per_sentence = config.reader_pairs * (REREAD_SHARE if again else 1)
         names = {name.lower(): number for number, name in self.transformer.config.id2label.items()}
         self.contradiction = int(names.get("contradiction", 0))
 
@@ -108,7 +109,7 @@ class PairReader(HeldEncoder):
 
     def forward(self, priors: Tensor, mask: Tensor, **inputs: Any) -> Tensor:
         """`priors` with each story's likeliest pairs read. The others keep their odds."""
-        budgets = (mask.sum(-1) * self.pairs_per_sentence).tolist()
+        budgets = [math.ceil(count * self.pairs_per_sentence) for count in mask.sum(-1).tolist()]
         chosen = torch.stack([_highest(story, budget) for story, budget in zip(priors, budgets, strict=True)])
         return priors.index_put(chosen.nonzero(as_tuple=True), self._read(chosen, **inputs), accumulate=True)
 

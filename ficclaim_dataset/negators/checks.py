@@ -34,7 +34,7 @@ def fault_of(sentence: str, negation: str) -> Rejection | None:
     if old == new:
         return Rejection.UNCHANGED
     shared = len(set(old) & set(new))
-    chats = (_CHAT.search(negation) and not _CHAT.search(sentence)) or _asides(negation) > _asides(sentence)
+    chats = _CHAT.search(negation) and not _CHAT.search(sentence)
     if (
         not new
         or chats
@@ -44,7 +44,7 @@ def fault_of(sentence: str, negation: str) -> Rejection | None:
         return Rejection.OFF_TOPIC
     if (_CLOSED.search(sentence) and not _CLOSED.search(negation)) or len(new) < 0.6 * len(old) - 1:
         return Rejection.CUT_OFF
-    return None
+    return Rejection.OFF_TOPIC if _asides(negation) > _asides(sentence) else None
 
 
 def _asides(text: str) -> int:

@@ -113,7 +113,7 @@ def test_the_folder_records_which_text_has_no_licence(build):
         ("s.jsonl", b'{"text": "a", "split": "holdout"}', "holdout"),
         ("s.jsonl", b"", "empty"),
         ("s.jsonl.gz", gzip.compress(b'{"text": "a"}' * 50)[:-9], "damaged"),
-        ("s.csv", b"title,body\na,b", "no column 'text'"),
+        ("s.csv", b"title,body\na,b", "--text-column"),
         ("s.csv", b"id,text\n1,Well, well", "more cells"),
         ("s.csv", b'id,text\n1,"never closed', "bad CSV"),
         ("s.parquet", b"PAR1", "damaged"),

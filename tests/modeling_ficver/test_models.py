@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import torch
 from safetensors.torch import load_file, save_file
-from transformers import AutoModel
+from transformers import AutoConfig, AutoModel
 
 from ficclaim_core.errors import FicClaimError
 from modeling_ficver import FicVerConfig, FicVerProcessor
@@ -144,6 +144,17 @@ def test_the_reader_learns_which_pair_contradicts_and_reads_no_more_than_its_sha
     change = read - model(**batch).evidence_logits[0]
     assert divmod(int(read.argmax()), 6) == divmod(int(change.argmax()), 6) == (4, 0)
     assert change.count_nonzero() == 12
+
+
+def test_a_second_reader_reads_the_likeliest_eighth_again_and_is_saved(encoder, tmp_path):
+    model = unsettled(tiny_model(encoder, **READER, rereader_config=AutoConfig.from_pretrained(encoder)))
+    model.save_pretrained(tmp_path)
+    batch = FicVerProcessor(model.config)(STORY)
+    twice = AutoModel.from_pretrained(tmp_path)(**batch).evidence_logits[0].flatten()
+    torch.testing.assert_close(twice, model(**batch).evidence_logits[0].flatten())
+    model.rereader = None
+    once = model(**batch).evidence_logits[0].flatten()
+    assert set((twice - once).nonzero().flatten().tolist()) == set(once.topk(2).indices.tolist())
 
 
 def test_a_rival_lowers_a_sentences_score(encoder):

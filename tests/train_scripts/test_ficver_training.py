@@ -139,7 +139,7 @@ def test_the_reader_takes_a_judge_and_ranks_pairs_as_it_does(options, tmp_path, 
     assert train_ficver.main([*options, "--encoder_from", str(tmp_path / "grounded")]) == 2
     assert "holds no judge" in capsys.readouterr().err
     assert train_ficver.main([*options, "--encoder_from", str(SCREEN)]) == 0
-    assert "plotcheck judge" in (tmp_path / "out" / "README.md").read_text("utf-8")
+    assert "judges" in (tmp_path / "out" / "README.md").read_text("utf-8")
     model = AutoModel.from_pretrained(tmp_path / "out")
     tokenizer = AutoTokenizer.from_pretrained(model.config.own_encoder_name)
     pairs = [("Her eyes were blue.", "She shut her brown eyes."), ("Her eyes were blue.", "It rained.")]

@@ -23,7 +23,7 @@ from modeling_ficver.modeling_detector import RESERVED_WORDS, Detector, HeldEnco
 from modeling_ficver.modeling_reader import PairReader
 from train_scripts.ficver.catalogue import Recipe
 from train_scripts.ficver.data import Example
-from train_scripts.ficver.encoders import own_encoder, trained_encoder, trained_judge
+from train_scripts.ficver.encoders import own_encoder, trained_encoder, trained_readers
 from train_scripts.ficver.word_vectors import require_word_vectors, word_vectors
 
 _LAYER_NUMBER = re.compile(r"\.(\d+)\.")
@@ -55,11 +55,15 @@ def new_model(recipe: Recipe, examples: Sequence[Example], encoder_from: str | N
     """Random weights, but for the pretrained encoder and the word vectors, which come from `examples` alone."""
     config = _config(recipe)
     pretrained = vectors = None
+    rereaders: list[torch.nn.Module] = []
     reads_pairs = bool(getattr(config, "reader_pairs", 0))
     if reads_pairs and not any(each.evidence for each in examples):
         raise FicClaimError("The reader learns from recorded evidence. Give --config grounded.")
-    if encoder_from:
-        pretrained, config.own_encoder_name = (trained_judge if reads_pairs else trained_encoder)(encoder_from)
+    if encoder_from and reads_pairs:
+        (pretrained, *rereaders), config.own_encoder_name = trained_readers(encoder_from)
+        config.rereader_config = rereaders[0].config if rereaders else None
+    elif encoder_from:
+        pretrained, config.own_encoder_name = trained_encoder(encoder_from)
     elif recipe.lora_rank or reads_pairs:
         load = (PairReader if reads_pairs else SentenceEncoder).auto_class.from_pretrained
         name = config.own_encoder_name or config.encoder_name
@@ -81,7 +85,7 @@ def new_model(recipe: Recipe, examples: Sequence[Example], encoder_from: str | N
     model = AutoModel.from_config(config, dtype=torch.float32)
     for name, module in model.named_modules():
         if isinstance(module, HeldEncoder) and pretrained is not None:
-            module.transformer.load_state_dict(pretrained.state_dict())
+            module.transformer.load_state_dict((rereaders[0] if name == "rereader" else pretrained).state_dict())
         elif name.endswith("word_vectors") and vectors is not None:
             module.weight.data[RESERVED_WORDS:] = torch.from_numpy(vectors)
     return model
@@ -92,6 +96,8 @@ def trainable(model: Detector, recipe: Recipe) -> Iterator[None]:
     """Freeze what is pretrained and add LoRA to the encoder. It is merged afterwards, so loading needs no peft."""
     if isinstance(model.config, FicVerConfig) and model.config.uses_word_vectors:
         model.graph_encoder.word_vectors.requires_grad_(False)
+    if rereader := getattr(model, "rereader", None):
+        rereader.requires_grad_(False)
     encoder = own_encoder(model)
     if encoder is None or not recipe.lora_rank:
         if encoder is not None:

@@ -3,8 +3,10 @@
 from pathlib import Path
 
 import torch
+from transformers import AutoTokenizer
 
 from ficclaim_core.errors import FicClaimError
+from ficclaim_core.models import load_pretrained
 from modeling_ficver.inference import load_detector
 from modeling_ficver.modeling_detector import Detector, HeldEncoder, SentenceEncoder
 from plotcheck.local.judge import CONFIG_FILE, WEIGHTS_FILE, base_name, load_base, with_adapter
@@ -25,16 +27,25 @@ def trained_encoder(folder: str) -> tuple[torch.nn.Module, str]:
     return encoder.transformer, source.config.own_encoder_name or source.config.encoder_name
 
 
-def is_judge(folder: str) -> bool:
-    return all(Path(folder, name).is_file() for name in (CONFIG_FILE, WEIGHTS_FILE))
+def judges_in(folder: str) -> list[Path]:
+    """The adapter that `folder` is, or the two that it holds as an engine's weights, the smaller first."""
+    places = (Path(folder), Path(folder, "screen"), Path(folder, "judge"))
+    return [place for place in places if all((place / name).is_file() for name in (CONFIG_FILE, WEIGHTS_FILE))][:2]
 
 
-def trained_judge(folder: str) -> tuple[torch.nn.Module, str]:
-    """One of plotcheck's judges as a cross-encoder with two labels, and the name of its tokenizer."""
-    if not is_judge(folder):
-        raise FicClaimError(f"{folder}: holds no judge. Give the reader's --encoder_from what train_judge wrote.")
-    name = base_name(Path(folder))
-    model = with_adapter(load_base(name), Path(folder)).float()
+def trained_readers(folder: str) -> tuple[list[torch.nn.Module], str]:
+    """plotcheck's judges as cross-encoders with two labels, and the name of their tokenizer."""
+    if not (adapters := judges_in(folder)):
+        raise FicClaimError(f"{folder}: holds no judge. Give --encoder_from what train_judge or train_engine wrote.")
+    names = list(map(base_name, adapters))
+    vocabularies = [load_pretrained(AutoTokenizer.from_pretrained, name).get_vocab() for name in names]
+    if vocabularies[0] != vocabularies[-1]:
+        raise FicClaimError(f"{folder}: its two judges have different tokenizers. Give the folder of one of them.")
+    return list(map(_as_cross_encoder, adapters)), names[0]
+
+
+def _as_cross_encoder(adapter: Path) -> torch.nn.Module:
+    model = with_adapter(load_base(base_name(adapter)), adapter).float()
     # The judge's first output is already log-odds, so the other label stays at zero.
     verdicts, model.classifier = model.classifier, torch.nn.Linear(model.classifier.in_features, 2)
     model.classifier.load_state_dict(
@@ -43,4 +54,4 @@ def trained_judge(folder: str) -> tuple[torch.nn.Module, str]:
     model.config.id2label = {0: "contradiction", 1: "sound"}
     model.config.label2id = {label: number for number, label in model.config.id2label.items()}
     model.config.dtype = torch.float32
-    return model, name
+    return model

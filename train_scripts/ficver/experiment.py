@@ -30,7 +30,7 @@ from train_scripts.ficver import data, metrics
 from train_scripts.ficver.building import new_model, save_model, trainable
 from train_scripts.ficver.catalogue import Experiment, Recipe
 from train_scripts.ficver.data import Example
-from train_scripts.ficver.encoders import is_judge
+from train_scripts.ficver.encoders import judges_in
 from train_scripts.ficver.features import FeatureStore
 from train_scripts.ficver.results import FORMAT_VERSION, RESULTS, dataset_record, read_results, refuse_foreign_folder
 
@@ -198,15 +198,15 @@ def _earlier_training(init_from: str | None) -> dict[str, Any] | None:
     """What the first weights had learned from, since that data's terms still bind them."""
     if init_from is None:
         return None
-    if is_judge(init_from):
-        return {"dataset": None, "experiment": None, "started_from": None, "judge": adapter_hash(Path(init_from))}
+    if judges := judges_in(init_from):
+        return {"dataset": None, "experiment": None, "started_from": None, "judges": list(map(adapter_hash, judges))}
     earlier = read_results(Path(init_from)) or {}
     return {key: earlier.get(key) for key in ("dataset", "experiment", "started_from")}
 
 
 def _model_record(model: Detector) -> dict[str, Any]:
     settings = model.config.to_diff_dict()
-    left_out = ("vocabulary", "encoder_config", "auto_map", "architectures")
+    left_out = ("vocabulary", "encoder_config", "rereader_config", "auto_map", "architectures")
     record = {name: value for name, value in settings.items() if name not in left_out}
     return record | {"holds_encoder": "tokens" in model.config.inputs, "parameters": model.num_parameters()}
 

@@ -51,7 +51,7 @@ def add_run_options(parser: argparse.ArgumentParser, recipe: Recipe) -> None:
     own = group.add_mutually_exclusive_group()
     own_help = f"the model that LoRA trains (default: {recipe.options.get('own_encoder_name', '--encoder')})"
     own.add_argument("--own_encoder", dest="own_encoder_name", metavar="MODEL", help=own_help)
-    from_help = "take a saved model's encoder, or for the reader a judge's adapter; --lora_rank 0 freezes it"
+    from_help = "take a saved model's encoder, or for the reader plotcheck's judges; --lora_rank 0 freezes it"
     own.add_argument("--encoder_from", metavar="DIR", help=from_help)
     rank_help = "above 0, train the encoder with LoRA; a batch then counts whole stories (default: %(default)s)"
     group.add_argument("--lora_rank", type=whole_number, default=recipe.lora_rank, metavar="N", help=rank_help)
