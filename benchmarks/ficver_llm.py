@@ -10,7 +10,7 @@ from benchmarks.ficver_plan import Plan
 from benchmarks.record import record
 from ficclaim_core.llm import add_llm_arguments, llm_from_arguments
 from ficclaim_core.terminal import run_command
-from ficclaim_dataset import Recipe, build
+from ficclaim_dataset import Recipe
 from ficclaim_dataset.recipe import DEFAULT_CONFIGS, GROUNDED
 from train_scripts.ficver import table
 from train_scripts.ficver.catalogue import MODELS, Experiment
@@ -30,13 +30,11 @@ FIGURES = {
 
 def measure(arguments: argparse.Namespace) -> None:
     plan = Plan(arguments.data / "stories", arguments.output_dir)
-    plan.build_datasets()
-    once, grounded = (plan.output_dir / "datasets" / name for name in ("reddit-once", GROUNDED))
-    if not once.exists():
-        recipe = Recipe(stories=[plan.stories / "reddit.jsonl.gz"], max_stories=1000, draws=1)
-        build(recipe, once, [config for config in DEFAULT_CONFIGS if config != GROUNDED])
+    grounded = plan.build_grounded()
+    recipe = Recipe(stories=[plan.stories / "reddit.jsonl.gz"], max_stories=1000, draws=1)
+    once = plan.build("reddit-once", recipe, [config for config in DEFAULT_CONFIGS if config != GROUNDED])
     runs = [
-        Run("llm", Experiment(str(grounded if config == GROUNDED else once), config, MODELS["llm"], 1, TEST_STORIES))
+        Run("llm", Experiment(grounded if config == GROUNDED else once, config, MODELS["llm"], 1, TEST_STORIES))
         for config in DEFAULT_CONFIGS
     ]
     folder = plan.output_dir / "llm"

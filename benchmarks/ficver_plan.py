@@ -1,7 +1,7 @@
 """The runs of FicVer's published table, at a scale that one core finishes in a few hours, and their datasets."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
@@ -46,20 +46,23 @@ class Plan:
 
     def build_datasets(self) -> None:
         reddit, public = (self.stories / f"{name}.jsonl.gz" for name in ("reddit", "public_domain"))
-        builds = {
-            "reddit": (
-                DatasetRecipe(stories=[reddit], max_stories=1000, draws=DRAWS),
-                (*PAPER_CONFIGS, MIXED, *MANY_ERRORS),
-            ),
-            "reddit-all": (DatasetRecipe(stories=[reddit], draws=3), ("five_errors",)),
-            GROUNDED: (DatasetRecipe(stories=[public], grounded="published"), (GROUNDED,)),
-        }
-        for name, (recipe, configs) in builds.items():
-            if not Path(self._dataset(name)).exists():
-                build(recipe, self._dataset(name), configs)
+        configs = (*PAPER_CONFIGS, MIXED, *MANY_ERRORS)
+        self.build("reddit", DatasetRecipe(stories=[reddit], max_stories=1000, draws=DRAWS), configs)
+        self.build("reddit-all", DatasetRecipe(stories=[reddit], draws=3), ("five_errors",))
+        self.build_grounded()
         for path, rows in ((self._twins, twin_rows(public)), (self._excerpts, excerpt_rows(self.stories.parent))):
             if not path.exists():
                 write_text(path, "".join(json.dumps(row) + "\n" for row in rows))
+
+    def build_grounded(self) -> str:
+        recipe = DatasetRecipe(stories=[self.stories / "public_domain.jsonl.gz"], grounded="published")
+        return self.build(GROUNDED, recipe, (GROUNDED,))
+
+    def build(self, name: str, recipe: DatasetRecipe, configs: Sequence[str]) -> str:
+        """The dataset's folder, built unless it is there."""
+        if not Path(folder := self._dataset(name)).exists():
+            build(recipe, folder, configs)
+        return folder
 
     @property
     def encoder_folder(self) -> Path:

@@ -1,4 +1,4 @@
-"""plotcheck's default engine on `grounded`, alone and with FicVer's reader: `python -m benchmarks.grounded_engine OUT`.
+"""plotcheck's default engine on `grounded`, alone and with FicVer: `python -m benchmarks.grounded_engine OUT`.
 
 OUT is the folder that `benchmarks.ficver` filled.
 """
@@ -12,6 +12,7 @@ import numpy as np
 from scipy.special import expit, logit
 from sklearn.metrics import average_precision_score
 
+from benchmarks.ficver_plan import JUDGES_READER
 from benchmarks.record import record
 from ficclaim_core.files import read_json_lines
 from ficclaim_core.readers import document_from_text
@@ -24,6 +25,7 @@ from train_scripts.ficver.data import Example, load_splits
 
 # What a sentence with no finding counts as, when log-odds are added.
 LEAST_CONFIDENCE = 1e-4
+MODELS = ("improved-none", "reader", JUDGES_READER)
 
 
 def engine_scores(engine: Engine, example: Example) -> Scores:
@@ -38,11 +40,23 @@ def engine_scores(engine: Engine, example: Example) -> Scores:
     return Scores(confidence, evidence)
 
 
-def ranking(name: str, examples: list[Example], scores: list[Scores]) -> dict[str, Any]:
-    labels = np.concatenate([example.labels for example in examples])
-    precision = average_precision_score(labels, np.concatenate([each.probabilities for each in scores]))
-    auc = metrics.all_figures(examples, scores, 0.5)["edit_roc_auc"]
-    return {"system": name, "errors vs harmless edits, ROC-AUC": f"{auc:.3f}", "average precision": f"{precision:.3f}"}
+def ranking(name: str, examples: list[Example], scores: list[Scores], false_alarms: int) -> dict[str, Any]:
+    labels, flat = _flat(examples, scores)
+    bar = np.sort(flat[~labels])[-1 - false_alarms]
+    return {
+        "system": name,
+        f"errors found, at {false_alarms} false alarms": int((flat[labels] > bar).sum()),
+        "average precision": f"{average_precision_score(labels, flat):.3f}",
+        "errors vs harmless edits, ROC-AUC": f"{metrics.all_figures(examples, scores, 0.5)['edit_roc_auc']:.3f}",
+    }
+
+
+def joined(*scores: Scores) -> Scores:
+    return Scores(expit(sum(logit(each.probabilities.clip(LEAST_CONFIDENCE, 1 - LEAST_CONFIDENCE)) for each in scores)))
+
+
+def _flat(examples: list[Example], scores: list[Scores]) -> tuple[np.ndarray, np.ndarray]:
+    return np.concatenate([each.labels for each in examples]), np.concatenate([each.probabilities for each in scores])
 
 
 def main() -> None:
@@ -52,19 +66,14 @@ def main() -> None:
     test = load_splits(str(folder / "datasets" / "grounded"), "grounded")["test"]
     engine = choose_engine(None, None)
     own = [engine_scores(engine, example) for example in progress(test, "Stories")]
-    predictions = read_json_lines(folder / "runs" / "grounded" / "reader" / "seed-0" / "predictions.jsonl")
-    reader = [Scores(np.array(row["scores"])) for row in predictions]
-    joined = [
-        Scores(expit(sum(logit(each.probabilities.clip(LEAST_CONFIDENCE, 1 - LEAST_CONFIDENCE)) for each in pair)))
-        for pair in zip(own, reader, strict=True)
-    ]
-    figures = metrics.all_figures(test, own, engine.default_min_confidence)
-    rows = [
-        ranking("plotcheck's default engine", test, own)
-        | {"F1": f"{figures['f1']:.3f}", "evidence accuracy": f"{figures['evidence_accuracy']:.3f}"},
-        ranking("FicVer's reader", test, reader),
-        ranking("the sum of their log-odds", test, joined),
-    ]
+    labels, flat = _flat(test, own)
+    false_alarms = int((flat[~labels] >= engine.default_min_confidence).sum())
+    rows = [ranking("plotcheck's default engine", test, own, false_alarms)]
+    for name in MODELS:
+        predictions = read_json_lines(folder / "runs" / "grounded" / name / "seed-0" / "predictions.jsonl")
+        alone = [Scores(np.array(row["scores"])) for row in predictions]
+        rows.append(ranking(name, test, alone, false_alarms))
+        rows.append(ranking(f"the engine and {name}", test, list(map(joined, own, alone)), false_alarms))
     record("grounded_engine", "python -m benchmarks.grounded_engine OUT", {"test": rows})
     print(*rows, sep="\n")
 
