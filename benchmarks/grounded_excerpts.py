@@ -47,5 +47,7 @@ def _excerpt(story_id: str, sentences: Sequence[str], number: int, errors: Seque
     reach = range(-CONTEXT_SENTENCES, CONTEXT_SENTENCES + 1)
     near = {index + step for edit in errors for index in (edit.index, *edit.evidence) for step in reach}
     places = {index: place for place, index in enumerate(sorted(near.intersection(range(len(sentences)))))}
-    moved = [replace(edit, index=places[edit.index], evidence=[*map(places.get, edit.evidence)]) for edit in errors]
+    moved = [
+        replace(edit, index=places[edit.index], evidence=[places[each] for each in edit.evidence]) for edit in errors
+    ]
     return grounded_row({"id": story_id, "sentences": [sentences[index] for index in places]}, number, moved, [])
