@@ -79,7 +79,7 @@ class Plan:
             yield from self._seeded("regex", config, 1)
             for name in ON_FROZEN_FEATURES:
                 yield from self._seeded(name, config, SEEDS, max_train_stories=stories)
-            yield from self._seeded("textcnn", config, 1, max_train_stories=stories)
+            yield from self._seeded("textcnn", config, 1, max_train_stories=None if config == GROUNDED else FEWER_STORIES)
             for name, (train, held_out) in SUBSAMPLES.items():
                 yield from self._seeded(name, config, 1, max_train_stories=train, max_eval_stories=held_out)
             yield from self._on_twins() if config == GROUNDED else self._on_tuned_encoder(config)

@@ -172,3 +172,10 @@ def test_what_pandas_writes_is_read_and_its_empty_cells_are_skipped(gather):
 
 def test_a_link_inside_the_story_keeps_its_words():
     assert strip_notes(f"He held [a fish](https://example.org/f). {story(1)}").startswith("He held a fish. ")
+
+
+def test_an_output_path_under_a_file_is_named_in_plain_words(refusal):
+    Path("taken").touch()
+    message = refusal("build", "--out", "taken/ficclaim")
+    assert "taken" in message
+    assert "Errno" not in message
