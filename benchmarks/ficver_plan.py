@@ -18,10 +18,9 @@ from train_scripts.ficver.catalogue import MODELS, NLI_MODEL, Experiment, Recipe
 from train_scripts.ficver.presets import BATCH_SUFFIX, BATCH_SWEEP_CONFIG, PAPER_CONFIGS, PRESETS, Run
 
 DRAWS = 10
-# The paper's configs have every training story. `mixed` and the sweeps have these.
+# The paper's configs have every training story. TextCNN, `mixed` and the sweeps have these.
 FEWER_STORIES = 300
 SEEDS = 3
-LONGER_EPOCHS = 4
 MANY_ERRORS = ("ten_errors", "twenty_errors")
 BATCH_SIZES = (8, 32, 128, 256)
 PAPER = ("paper-none", "paper-gcn", "paper-gatv2")
@@ -78,13 +77,13 @@ class Plan:
             stories = FEWER_STORIES if config == MIXED else None
             yield from self._seeded("regex", config, 1)
             for name in ON_FROZEN_FEATURES:
-                yield from self._seeded(name, config, SEEDS, max_train_stories=stories)
-            yield from self._seeded("textcnn", config, 1, max_train_stories=None if config == GROUNDED else FEWER_STORIES)
+                yield from self._seeded(name, config, _seeds(name, config), max_train_stories=stories)
+            yield from self._seeded(
+                "textcnn", config, 1, max_train_stories=None if config == GROUNDED else FEWER_STORIES
+            )
             for name, (train, held_out) in SUBSAMPLES.items():
                 yield from self._seeded(name, config, 1, max_train_stories=train, max_eval_stories=held_out)
             yield from self._on_twins() if config == GROUNDED else self._on_tuned_encoder(config)
-        longer = _recipe("paper-none", "one_error", 0).trained(epochs=LONGER_EPOCHS)
-        yield Run("paper-none-longer", self._experiment("one_error", longer))
         jointly = self._experiment("five_errors", MODELS["improved-none"], max_train_stories=STORIES_ON_TUNED_ENCODER)
         yield Run("improved-none-joint", jointly)
         yield from self._sweeps()
@@ -98,8 +97,7 @@ class Plan:
 
     def _on_twins(self) -> Iterator[Run]:
         recipes = [("reader", MODELS["reader"]), ("blind", _on_hard_sentences(lora_layers=6))]
-        for name, seed in product(IMPROVED, range(SEEDS)):
-            recipes.append((name, replace(_recipe(name, GROUNDED, seed), lora_rank=0)))
+        recipes += [(name, replace(_recipe(name, GROUNDED, 0), lora_rank=0)) for name in IMPROVED]
         for name, recipe in recipes:
             yield Run(name, self._experiment(GROUNDED, recipe, train_rows=str(self._twins)))
         recipe = replace(MODELS["reader"], lora_rank=0).changed(reader_pairs=SCREENED_PAIRS).trained(batch_size=4)
@@ -132,6 +130,13 @@ class Plan:
 
     def _seeded(self, name: str, config: str, seeds: int, **changes: Any) -> Iterator[Run]:
         return (Run(name, self._experiment(config, _recipe(name, config, seed), **changes)) for seed in range(seeds))
+
+
+def _seeds(name: str, config: str) -> int:
+    """To save time, rows that bear neither on the aims nor on the paper's figures have one."""
+    if config not in PAPER_CONFIGS or (name in ("ficver-gcn", "ficver-gatv2-clean") and config != "one_error"):
+        return 1
+    return SEEDS
 
 
 def _on_hard_sentences(lora_layers: int) -> Recipe:
