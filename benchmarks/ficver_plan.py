@@ -1,4 +1,4 @@
-"""The runs of FicVer's published table, at a scale that one core finishes in a few hours, and their datasets."""
+"""The runs of FicVer's published table, at a scale that one core finishes in four hours, and their datasets."""
 
 import json
 from collections.abc import Iterator, Sequence
