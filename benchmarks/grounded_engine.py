@@ -29,19 +29,18 @@ MODELS = ("improved-none", "reader", JUDGES_READER)
 
 
 def engine_scores(engine: Engine, example: Example) -> Scores:
-    """Each sentence has the confidence and the first evidence of its surest finding."""
+    """Each sentence has the confidence of its surest finding."""
     starts = list(accumulate((len(sentence) + 1 for sentence in example.sentences), initial=0))
-    confidence, evidence = np.zeros(len(example.sentences)), np.full(len(example.sentences), -1)
+    confidence = np.zeros(len(example.sentences))
     findings = engine.check(document_from_text(" ".join(example.sentences)).sentences).findings
     for finding in sorted(findings, key=lambda finding: finding.confidence):
-        middles = [(span.start + span.end) // 2 for span in (finding.passage, finding.evidence[0])]
-        flagged, pointed = np.searchsorted(starts, middles, side="right") - 1
-        confidence[flagged], evidence[flagged] = finding.confidence, pointed
-    return Scores(confidence, evidence)
+        middle = (finding.passage.start + finding.passage.end) // 2
+        confidence[np.searchsorted(starts, middle, side="right") - 1] = finding.confidence
+    return Scores(confidence)
 
 
 def ranking(name: str, examples: list[Example], scores: list[Scores], false_alarms: int) -> dict[str, Any]:
-    labels, flat = _flat(examples, scores)
+    labels, flat = metrics.flatten(examples, scores)
     bar = np.sort(flat[~labels])[-1 - false_alarms]
     return {
         "system": name,
@@ -55,10 +54,6 @@ def joined(*scores: Scores) -> Scores:
     return Scores(expit(sum(logit(each.probabilities.clip(LEAST_CONFIDENCE, 1 - LEAST_CONFIDENCE)) for each in scores)))
 
 
-def _flat(examples: list[Example], scores: list[Scores]) -> tuple[np.ndarray, np.ndarray]:
-    return np.concatenate([each.labels for each in examples]), np.concatenate([each.probabilities for each in scores])
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output_dir", type=Path)
@@ -66,7 +61,7 @@ def main() -> None:
     test = load_splits(str(folder / "datasets" / "grounded"), "grounded")["test"]
     engine = choose_engine(None, None)
     own = [engine_scores(engine, example) for example in progress(test, "Stories")]
-    labels, flat = _flat(test, own)
+    labels, flat = metrics.flatten(test, own)
     false_alarms = int((flat[~labels] >= engine.default_min_confidence).sum())
     rows = [ranking("plotcheck's default engine", test, own, false_alarms)]
     for name in MODELS:

@@ -17,7 +17,7 @@ RESAMPLES = 1000
 
 def best_threshold(examples: Sequence[Example], scores: Sequence[Scores]) -> float:
     """The threshold with the highest F1, midway between the last sentence flagged and the first one not."""
-    labels, probabilities = _flatten(examples, scores)
+    labels, probabilities = flatten(examples, scores)
     if not labels.any():
         return 0.5
     precision, recall, cuts = precision_recall_curve(labels, probabilities)
@@ -26,13 +26,13 @@ def best_threshold(examples: Sequence[Example], scores: Sequence[Scores]) -> flo
 
 
 def f1_score(examples: Sequence[Example], scores: Sequence[Scores], threshold: float) -> float:
-    labels, probabilities = _flatten(examples, scores)
+    labels, probabilities = flatten(examples, scores)
     flags = probabilities > threshold
     return float(2 * (labels & flags).sum() / max(1, labels.sum() + flags.sum()))
 
 
 def all_figures(examples: Sequence[Example], scores: Sequence[Scores], threshold: float) -> dict[str, Any]:
-    labels, probabilities = _flatten(examples, scores)
+    labels, probabilities = flatten(examples, scores)
     figures: dict[str, Any] = {}
     for average, prefix in (("binary", ""), ("macro", "macro_"), ("micro", "micro_")):
         values = precision_recall_fscore_support(labels, probabilities > threshold, average=average, zero_division=0)
@@ -86,7 +86,7 @@ def f1_by_length(examples: Sequence[Example], scores: Sequence[Scores], threshol
     return groups
 
 
-def _flatten(examples: Sequence[Example], scores: Sequence[Scores]) -> tuple[np.ndarray, np.ndarray]:
+def flatten(examples: Sequence[Example], scores: Sequence[Scores]) -> tuple[np.ndarray, np.ndarray]:
     labels = np.concatenate([example.labels for example in examples])
     return labels, np.concatenate([scored.probabilities for scored in scores]).astype(np.float64)
 

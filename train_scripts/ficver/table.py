@@ -181,7 +181,7 @@ def _training(run: dict[str, Any]) -> str:
     earlier = (run["started_from"] or {}).get("dataset")
     text = f"{stories} stories, {epochs} epoch{'s' * (epochs > 1)}"
     if run["experiment"].get("encoder_from"):
-        return f"{text}, {'tuned encoder' if earlier else 'trained judges'}"
+        return f"{text}, {'trained judges' if 'judges' in run['started_from'] else 'tuned encoder'}"
     return (
         text + ", all edits" * ("train_rows" in run["experiment"]) + (f", after {earlier['config']}" if earlier else "")
     )
