@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from benchmarks.ficver_plan import Plan
+from benchmarks.ficver_plan import LONG_CONFIG, LONG_SUFFIX, Plan
 from benchmarks.record import RESULTS, ROOT, record
 from ficclaim_core.files import write_json
 from ficclaim_core.terminal import run_command
@@ -56,6 +56,26 @@ def ablation_rows(cells: Cells) -> table.Rows:
     return rows
 
 
+def long_rows(cells: Cells) -> table.Rows:
+    """Each longer run beside the table's run of the same model and seed."""
+    rows = []
+    for name in MODELS:
+        if (key := (LONG_CONFIG, name + LONG_SUFFIX)) in cells and (LONG_CONFIG, name) in cells:
+            short, long = cells[LONG_CONFIG, name][0], cells[key][0]
+            rows.append(
+                {
+                    "model": name,
+                    "F1, one epoch": f"{short['f1']:.3f}",
+                    f"F1, best of {len(long['history']['f1'])} epochs": f"{long['f1']:.3f}",
+                    "epoch that validation chose": long["history"]["best_epoch"],
+                    "training loss, first and last epoch": ", ".join(
+                        f"{long['history']['losses'][epoch]:.3f}" for epoch in (0, -1)
+                    ),
+                }
+            )
+    return rows
+
+
 def graph_rows(cells: Cells) -> table.Rows:
     names = {"ours, by rules": "ficver-gatv2", "ours, cleaned": "ficver-gatv2-clean"}
     measured = {
@@ -86,11 +106,13 @@ def publish(plan: Plan) -> None:
     if encoder := read_results(plan.encoder_folder):
         details.append(run_details("encoder", [encoder]))
         stories["encoder"] = json.loads((plan.encoder_folder / "stories.json").read_text("utf-8"))
+    longer = long_rows(cells)
+    cells = {key: runs for key, runs in cells.items() if not key[1].endswith(LONG_SUFFIX)}
     # The configs with ten errors and more appear in a plot only.
     tables = table.tables({key: runs for key, runs in cells.items() if key[0] in DEFAULT_CONFIGS})
     tables |= {config: [row for row in tables["other"] if row["config"] == config] for config in (MIXED, GROUNDED)}
     tables |= {"summary": summary_rows(cells), "ablation": ablation_rows(cells), "graphs": graph_rows(cells)}
-    record("ficver", "python -m benchmarks.ficver DATA OUT", tables, runs=details)
+    record("ficver", "python -m benchmarks.ficver DATA OUT", tables | {"longer": longer}, runs=details)
     write_json(RESULTS / "ficver-stories.json", stories)
     for plot in (plot for plot in PLOTS if (plan.output_dir / plot).exists()):
         shutil.copyfile(plan.output_dir / plot, ROOT / "docs" / "images" / f"ficver-{plot}")

@@ -1,4 +1,4 @@
-"""The runs of FicVer's published table, at a scale that one core finishes in four hours, and their datasets."""
+"""The runs of FicVer's published table, at a scale that one core finishes overnight, and their datasets."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -18,8 +18,6 @@ from train_scripts.ficver.catalogue import MODELS, NLI_MODEL, Experiment, Recipe
 from train_scripts.ficver.presets import BATCH_SUFFIX, BATCH_SWEEP_CONFIG, PAPER_CONFIGS, PRESETS, Run
 
 DRAWS = 10
-# The paper's configs have every training story. TextCNN, `mixed` and the sweeps have these.
-FEWER_STORIES = 300
 SEEDS = 3
 MANY_ERRORS = ("ten_errors", "twenty_errors")
 BATCH_SIZES = (8, 32, 128, 256)
@@ -27,15 +25,18 @@ PAPER = ("paper-none", "paper-gcn", "paper-gatv2")
 OURS = ("ficver-none", "ficver-gcn", "ficver-gatv2", "ficver-gatv2-clean")
 IMPROVED = ("improved-none", "improved-gcn", "improved-gatv2", "improved-gatv2-clean")
 ON_FROZEN_FEATURES = ("noise", "lstm", *PAPER, *OURS)
-# Stories to train on, and to validate and test on.
-SUBSAMPLES = {"declare": (120, 30), "get": (40, 15)}
+# Training stories for the models that read every sentence against every word.
+SUBSAMPLES = {"declare": 400, "get": 160}
 ENCODER_STORIES = 1500
 # Each sentence of these goes through the tuned encoder once.
 STORIES_ON_TUNED_ENCODER = 160
 RIVALS = 6
 JUDGES_READER = "reader-judges"
-SCREENED_PAIRS = 4
+JUDGES_OPTIONS = {"reader_pairs": 4, "reread_share": 0.5}
 SWEPT = ("paper-none", "ficver-none")
+# These are trained again for longer, to show what the table's one epoch hides.
+LONG_MODELS = (*PAPER, "ficver-none", "ficver-gatv2")
+LONG_CONFIG, LONG_EPOCHS, LONG_SUFFIX = "one_error", 10, "-long"
 
 
 @dataclass(frozen=True)
@@ -74,44 +75,45 @@ class Plan:
 
     def runs(self) -> Iterator[Run]:
         for config in (*PAPER_CONFIGS, MIXED, GROUNDED):
-            stories = FEWER_STORIES if config == MIXED else None
-            yield from self._seeded("regex", config, 1)
             for name in ON_FROZEN_FEATURES:
-                yield from self._seeded(name, config, _seeds(name, config), max_train_stories=stories)
-            yield from self._seeded(
-                "textcnn", config, 1, max_train_stories=None if config == GROUNDED else FEWER_STORIES
-            )
-            for name, (train, held_out) in SUBSAMPLES.items():
-                yield from self._seeded(name, config, 1, max_train_stories=train, max_eval_stories=held_out)
-            yield from self._on_twins() if config == GROUNDED else self._on_tuned_encoder(config)
-        jointly = self._experiment("five_errors", MODELS["improved-none"], max_train_stories=STORIES_ON_TUNED_ENCODER)
-        yield Run("improved-none-joint", jointly)
+                yield from self._seeded(name, config, SEEDS)
+            for name in ("regex", "textcnn", *SUBSAMPLES):
+                stories = None if config == GROUNDED else SUBSAMPLES.get(name)
+                yield from self._seeded(name, config, 1, max_train_stories=stories)
+            yield from self._on_twins() if config == GROUNDED else self._on_tuned_encoder(config, ("blind", *IMPROVED))
+        for config in PAPER_CONFIGS:
+            jointly = self._experiment(config, MODELS["improved-none"], max_train_stories=STORIES_ON_TUNED_ENCODER)
+            yield Run("improved-none-joint", jointly)
         yield from self._sweeps()
 
-    def _on_tuned_encoder(self, config: str) -> Iterator[Run]:
+    def _on_tuned_encoder(self, config: str, names: Sequence[str]) -> Iterator[Run]:
         changes = {"encoder_from": str(self.encoder_folder), "max_train_stories": STORIES_ON_TUNED_ENCODER}
-        for name, seed in product(("blind", *IMPROVED), range(SEEDS)):
+        for name, seed in product(names, range(SEEDS)):
             recipe = replace(_recipe(name, config, seed), lora_rank=0).trained(batch_size=4)
             recipe = recipe if name == "blind" else recipe.changed(rivals=RIVALS)
             yield Run(name, self._experiment(config, recipe, **changes))
 
     def _on_twins(self) -> Iterator[Run]:
         recipes = [("reader", MODELS["reader"]), ("blind", _on_hard_sentences(lora_layers=6))]
-        recipes += [(name, replace(_recipe(name, GROUNDED, 0), lora_rank=0)) for name in IMPROVED]
+        for name, seed in product(IMPROVED, range(SEEDS)):
+            recipes.append((name, replace(_recipe(name, GROUNDED, seed), lora_rank=0)))
         for name, recipe in recipes:
             yield Run(name, self._experiment(GROUNDED, recipe, train_rows=str(self._twins)))
-        recipe = replace(MODELS["reader"], lora_rank=0).changed(reader_pairs=SCREENED_PAIRS).trained(batch_size=4)
+        recipe = replace(MODELS["reader"], lora_rank=0).changed(**JUDGES_OPTIONS).trained(batch_size=4)
         changes = {"train_rows": str(self._excerpts), "encoder_from": str(SHIPPED_WEIGHTS)}
         yield Run(JUDGES_READER, self._experiment(GROUNDED, recipe, **changes))
 
     def _sweeps(self) -> Iterator[Run]:
         for config in MANY_ERRORS:
             for name in ("regex", *SWEPT):
-                yield from self._seeded(name, config, 1, max_train_stories=FEWER_STORIES)
+                yield from self._seeded(name, config, 1)
+            yield from self._on_tuned_encoder(config, ("blind", "improved-none"))
         for name, size in product(SWEPT, BATCH_SIZES):
             recipe = _recipe(name, BATCH_SWEEP_CONFIG, 0).trained(batch_size=size)
-            experiment = self._experiment(BATCH_SWEEP_CONFIG, recipe, max_train_stories=FEWER_STORIES)
-            yield Run(f"{name}{BATCH_SUFFIX}{size}", experiment)
+            yield Run(f"{name}{BATCH_SUFFIX}{size}", self._experiment(BATCH_SWEEP_CONFIG, recipe))
+        for name in LONG_MODELS:
+            recipe = _recipe(name, LONG_CONFIG, 0).trained(epochs=LONG_EPOCHS)
+            yield Run(name + LONG_SUFFIX, self._experiment(LONG_CONFIG, recipe))
 
     @property
     def _twins(self) -> Path:
@@ -130,13 +132,6 @@ class Plan:
 
     def _seeded(self, name: str, config: str, seeds: int, **changes: Any) -> Iterator[Run]:
         return (Run(name, self._experiment(config, _recipe(name, config, seed), **changes)) for seed in range(seeds))
-
-
-def _seeds(name: str, config: str) -> int:
-    """To save time, rows that bear neither on the aims nor on the paper's figures have one."""
-    if config not in PAPER_CONFIGS or (name in ("ficver-gcn", "ficver-gatv2-clean") and config != "one_error"):
-        return 1
-    return SEEDS
 
 
 def _on_hard_sentences(lora_layers: int) -> Recipe:

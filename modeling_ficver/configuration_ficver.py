@@ -86,7 +86,8 @@ class FicVerConfig(DetectorConfig):
     reader_pairs: int = 0
     """Above 0, the model's own encoder is a cross-encoder, and reads this many pairs for each sentence of a story."""
     rereader_config: dict | PreTrainedConfig | None = None
-    """A larger cross-encoder with the same tokenizer, which reads the likeliest eighth of those pairs again."""
+    """A larger cross-encoder with the same tokenizer, which reads the likeliest of those pairs again."""
+    reread_share: float = 0.5
     rivals: int = 0
     """A sentence's score is set against those of this many others, the highest of its story."""
 
@@ -100,6 +101,11 @@ class FicVerConfig(DetectorConfig):
     one_hot_size: int = 512
     edge_features: str = "embedding"
     readout: str = "sentence"
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        super().__post_init__(**kwargs)
+        if not 0 <= self.reread_share <= 1:
+            raise ValueError(f"reread_share is {self.reread_share}: give a number from 0 to 1")
 
     @property
     def inputs(self) -> set[str]:

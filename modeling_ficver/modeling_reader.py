@@ -25,7 +25,6 @@ CUE_GAIN = 4.0
 PRIOR_LOG_ODDS = -7.0
 # In training, the sound pairs read for each contradiction, beside the twins of errors.
 DECOYS_PER_ERROR = 1
-REREAD_SHARE = 1 / 8
 
 
 class PairRanker(nn.Module):
@@ -99,7 +98,7 @@ class PairReader(HeldEncoder):
 
     def __init__(self, config: FicVerConfig, again: bool = False) -> None:
         super().__init__(config, config.rereader_config if again else None)
-        self.pairs_per_sentence = config.reader_pairs * (REREAD_SHARE if again else 1)
+        self.pairs_per_sentence = config.reader_pairs * (config.reread_share if again else 1)
         names = {name.lower(): number for number, name in self.transformer.config.id2label.items()}
         self.contradiction = int(names.get("contradiction", 0))
 

@@ -7,7 +7,14 @@ from dataclasses import replace
 from ficclaim_core.errors import FicClaimError
 from hub_cards.options import add_push_options
 from train_scripts.ficver.catalogue import ARCHITECTURES, Recipe
-from train_scripts.ficver.options import add_run_options, chosen_recipe, model_options, train_from, whole_number
+from train_scripts.ficver.options import (
+    add_run_options,
+    chosen_recipe,
+    model_options,
+    probability,
+    train_from,
+    whole_number,
+)
 from train_scripts.hub import run_trainer
 
 _CHOICES = {
@@ -37,6 +44,8 @@ def main(argv: list[str] | None = None) -> int:
     group.add_argument("--rivals", type=whole_number, metavar="N", help="set each score against the story's N highest")
     pairs_help = "above 0, a cross-encoder reads N pairs for each sentence (default: 2 for the reader, else 0)"
     group.add_argument("--reader_pairs", type=whole_number, metavar="N", help=pairs_help)
+    reread_help = "with an engine's two judges, the share of those pairs that the larger reads again (default: 0.5)"
+    group.add_argument("--reread_share", type=probability, metavar="P", help=reread_help)
     group.add_argument("--init_from", metavar="DIR", help="go on from a saved model, whose architecture is kept")
     add_run_options(parser, recipe)
     add_push_options(parser)
@@ -45,7 +54,7 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _train(arguments: argparse.Namespace, recipe: Recipe) -> None:
-    options = model_options(arguments, *_CHOICES, *_SWITCHES, "rivals", "reader_pairs")
+    options = model_options(arguments, *_CHOICES, *_SWITCHES, "rivals", "reader_pairs", "reread_share")
     if arguments.init_from and (changed := next(iter(options), arguments.encoder_from and "encoder")):
         raise FicClaimError(f"--init_from keeps the saved model's {changed}. Leave one of them out.")
     train_from(arguments, replace(recipe, options={}) if arguments.init_from else recipe.changed(**options))

@@ -146,15 +146,17 @@ def test_the_reader_learns_which_pair_contradicts_and_reads_no_more_than_its_sha
     assert change.count_nonzero() == 12
 
 
-def test_a_second_reader_reads_the_likeliest_eighth_again_and_is_saved(encoder, tmp_path):
-    model = unsettled(tiny_model(encoder, **READER, rereader_config=AutoConfig.from_pretrained(encoder)))
+@pytest.mark.parametrize(("share", "pairs"), [(0.0, 0), (0.125, 2), (0.5, 6)])
+def test_a_second_reader_reads_its_share_of_the_likeliest_pairs_again_and_is_saved(encoder, tmp_path, share, pairs):
+    second = {"rereader_config": AutoConfig.from_pretrained(encoder), "reread_share": share}
+    model = unsettled(tiny_model(encoder, **READER, **second))
     model.save_pretrained(tmp_path)
     batch = FicVerProcessor(model.config)(STORY)
     twice = AutoModel.from_pretrained(tmp_path)(**batch).evidence_logits[0].flatten()
     torch.testing.assert_close(twice, model(**batch).evidence_logits[0].flatten())
     model.rereader = None
     once = model(**batch).evidence_logits[0].flatten()
-    assert set((twice - once).nonzero().flatten().tolist()) == set(once.topk(2).indices.tolist())
+    assert set((twice - once).nonzero().flatten().tolist()) == set(once.topk(pairs).indices.tolist())
 
 
 def test_a_rival_lowers_a_sentences_score(encoder):
@@ -190,9 +192,10 @@ def test_a_repeated_word_is_one_node_of_gets_graph():
     assert adjacency[0, 0].tolist() == [1, 1, 1, 0, 1, 1, 0, 0]
 
 
-def test_a_wrong_option_names_the_choices():
-    with pytest.raises(ValueError, match="gatv2, gcn, none"):
-        FicVerConfig(gnn="gat")
+@pytest.mark.parametrize(("wrong", "mend"), [({"gnn": "gat"}, "gatv2, gcn, none"), ({"reread_share": -1}, "0 to 1")])
+def test_a_wrong_option_names_the_choices(wrong, mend):
+    with pytest.raises(ValueError, match=mend):
+        FicVerConfig(**wrong)
 
 
 def test_a_model_of_format_1_still_gives_its_scores():

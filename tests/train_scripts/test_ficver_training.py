@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 from transformers import AutoModel, AutoTokenizer, pipeline
 
 import ficclaim_dataset
@@ -16,12 +17,12 @@ from ficclaim_core.files import read_json_lines
 from ficclaim_dataset.folder import open_split
 from modeling_ficver import FicVerProcessor
 from modeling_ficver.windows import Scores
-from plotcheck.local.judge import Judge
+from plotcheck.local.judge import WEIGHTS_FILE, Judge
 from tests.support import corenlp_server
 from tests.support.claim_models import save_encoder
 from tests.support.ficver import STORY, save_tiny_encoder, tiny_model, write_stories
 from tests.support.llm_server import LLMServer
-from train_scripts import train_baseline, train_ficver
+from train_scripts import loop, train_baseline, train_ficver
 from train_scripts.ficver import data, experiment, metrics
 from train_scripts.ficver.encoders import JUDGE_GAIN
 from train_scripts.ficver.results import read_results
@@ -146,6 +147,25 @@ def test_the_reader_takes_a_judge_and_ranks_pairs_as_it_does(options, tmp_path, 
     read = [model.reader.transformer(**tokenizer(*pair, return_tensors="pt")).logits[0] for pair in pairs]
     wanted = [JUDGE_GAIN * verdict.log_odds for verdict in Judge(SCREEN).judge(pairs)]
     assert [(first - second).item() for first, second in read] == pytest.approx(wanted, abs=0.3)
+
+
+@pytest.mark.slow
+def test_a_stopped_reader_does_not_resume_with_another_judge(options, tmp_path, monkeypatch, capsys):
+    ficclaim_dataset.build(ficclaim_dataset.Recipe(draws=1), tmp_path / "grounded", ["grounded"])
+    judge = shutil.copytree(SCREEN, tmp_path / "engine" / "screen") / WEIGHTS_FILE
+    options += ["--architecture", "reader", "--dataset", str(tmp_path / "grounded"), "--config", "grounded"]
+    options += ["--lora_rank", "0", "--max_train_stories", "2", "--max_eval_stories", "1"]
+    options += ["--encoder_from", str(tmp_path / "engine")]
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(experiment._Run, "_validate", interrupt)
+    monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    assert train_ficver.main(options) == 130
+    save_file({name: -weight for name, weight in load_file(judge).items()}, judge)
+    assert train_ficver.main(options) == 2
+    assert "unfinished run" in capsys.readouterr().err
 
 
 def test_a_model_goes_on_from_another_and_records_its_data(options, dataset, tmp_path):

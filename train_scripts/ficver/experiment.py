@@ -62,7 +62,10 @@ def run_experiment(
         processor = FicVerProcessor(model.config)
         store.add_features(experiment, model, processor)
     described = {name: data.describe_split(examples) for name, examples in splits.items()}
-    run_id = cache_key(asdict(experiment), described, model_fingerprint(source or ""))
+    started_from = _earlier_training(source)
+    # An engine keeps its judges in subfolders, which its fingerprint does not cover.
+    judges = (started_from or {}).get("judges", ())
+    run_id = cache_key(asdict(experiment), described, model_fingerprint(source or ""), *judges)
     run = _Run(accelerator, model, processor, recipe, splits["validation"])
     history = None if "text" in model.config.inputs else run.train(splits["train"], output_dir, run_id)
     # A fixed threshold with nothing to train needs no validation, which would double an LLM's bill.
@@ -93,7 +96,7 @@ def run_experiment(
         "dataset": dataset_record(experiment.dataset, experiment.config) | {"splits": described},
         "model": _model_record(model),
         "experiment": experiment.record(),
-        "started_from": _earlier_training(source),
+        "started_from": started_from,
         "history": history and {"best_epoch": history.best_epoch, "losses": history.losses, "f1": history.scores},
         "llm": {"model": llm.model, "unanswered": unanswered} if judge and llm else None,
         "cpu_seconds": round(time.process_time() - started),

@@ -34,29 +34,31 @@ def draw_plots(cells: Cells, folder: Path) -> list[Path]:
             for group in run["by_length"] if config == BATCH_SWEEP_CONFIG and not batch_size else ():
                 by_length[model][group["sentences"]].append(group["f1"])
     plots = {
-        "f1-by-errors.png": (by_errors, "errors in a story"),
-        "f1-by-length.png": (by_length, f"sentences in a story ({BATCH_SWEEP_CONFIG})"),
-        "f1-by-batch-size.png": (by_batch, f"batch size ({BATCH_SWEEP_CONFIG})"),
+        "f1-by-errors.png": (by_errors, "errors in a story", "log"),
+        "f1-by-length.png": (by_length, f"sentences in a story ({BATCH_SWEEP_CONFIG})", "linear"),
+        "f1-by-batch-size.png": (by_batch, f"batch size ({BATCH_SWEEP_CONFIG})", "log"),
     }
     drawn = []
-    for file, (curves, label) in plots.items():
+    for file, (curves, label, scale) in plots.items():
         if lines := {name: points for name, points in curves.items() if len(points) > 1}:
-            _draw(lines, label, folder / file)
+            _draw(lines, label, scale, folder / file)
             drawn.append(folder / file)
     return drawn
 
 
-def _draw(curves: Curves, label: str, path: Path) -> None:
+def _draw(curves: Curves, label: str, scale: str, path: Path) -> None:
     from matplotlib.figure import Figure
-    from matplotlib.ticker import MaxNLocator
 
     figure = Figure(figsize=(7.5, 4.2), layout="constrained")
-    axes = figure.add_subplot(xlabel=label, ylabel="F1 on unseen stories", ylim=(0, 1))
+    axes = figure.add_subplot(xlabel=label, ylabel="F1 on unseen stories", ylim=(0, 1), xscale=scale)
     for place, (name, points) in enumerate(curves.items()):
         xs = sorted(points)
         spreads = [half_interval(points[x]) or 0 for x in xs]
         axes.errorbar(xs, [fmean(points[x]) for x in xs], spreads, fmt=STYLES[place // 10 % len(STYLES)], label=name)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    if scale == "log":
+        ticks = sorted({x for points in curves.values() for x in points})
+        axes.set_xticks(ticks, map(str, ticks))
+        axes.minorticks_off()
     axes.grid(alpha=0.3)
     figure.legend(loc="outside right upper", frameon=False, fontsize=8)
     with replacing_file(path) as draft:
