@@ -35,8 +35,8 @@ JUDGES_READER = "reader-judges"
 JUDGES_OPTIONS = {"reader_pairs": 4, "reread_share": 0.5}
 SWEPT = ("paper-none", "ficver-none")
 # These are trained again for longer, to show what the table's one epoch hides.
-LONG_MODELS = (*PAPER, "ficver-none", "ficver-gatv2")
-LONG_CONFIG, LONG_EPOCHS, LONG_SUFFIX = "one_error", 10, "-long"
+LONG_MODELS = (*SWEPT, "paper-gatv2", "ficver-gatv2")
+LONG_CONFIG, LONG_EPOCHS, LONG_SUFFIX = "one_error", 8, "-long"
 
 
 @dataclass(frozen=True)
