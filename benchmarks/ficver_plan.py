@@ -1,4 +1,4 @@
-"""The runs of FicVer's published table, at a scale that one core finishes overnight, and their datasets."""
+"""The runs of FicVer's published table, at a scale that one core finishes in seven hours, and their datasets."""
 
 import json
 from collections.abc import Iterator, Sequence
