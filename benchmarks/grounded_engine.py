@@ -29,14 +29,15 @@ MODELS = ("improved-none", "reader", JUDGES_READER)
 
 
 def engine_scores(engine: Engine, example: Example) -> Scores:
-    """Each sentence has the confidence of its surest finding."""
+    """Each sentence has the confidence and the first evidence of its surest finding."""
     starts = list(accumulate((len(sentence) + 1 for sentence in example.sentences), initial=0))
-    confidence = np.zeros(len(example.sentences))
+    confidence, evidence = np.zeros(len(example.sentences)), np.full(len(example.sentences), -1)
     findings = engine.check(document_from_text(" ".join(example.sentences)).sentences).findings
     for finding in sorted(findings, key=lambda finding: finding.confidence):
-        middle = (finding.passage.start + finding.passage.end) // 2
-        confidence[np.searchsorted(starts, middle, side="right") - 1] = finding.confidence
-    return Scores(confidence)
+        middles = [(span.start + span.end) // 2 for span in (finding.passage, finding.evidence[0])]
+        flagged, pointed = np.searchsorted(starts, middles, side="right") - 1
+        confidence[flagged], evidence[flagged] = finding.confidence, pointed
+    return Scores(confidence, evidence)
 
 
 def ranking(name: str, examples: list[Example], scores: list[Scores], false_alarms: int) -> dict[str, Any]:

@@ -17,3 +17,4 @@ def test_an_engines_findings_become_the_scores_of_their_sentences():
     sentences = ["Rain fell. It was cold.", "Mara's eyes were green.", "Tom left.", "Mara's eyes were brown."]
     scores = engine_scores(FakeEngine(), Example("a", "a", sentences, np.zeros(4, dtype=bool)))
     assert scores.probabilities.tolist() == [0, 0, 0, 0.9]
+    assert scores.evidence[3] == 1
