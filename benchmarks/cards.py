@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.record import RESULTS, ROOT, markdown_table, record
-from ficclaim_core.embedding import DEFAULT_ENCODER
-from ficclaim_core.files import write_text
+from ficclaim_core.models.embedding import DEFAULT_ENCODER
+from ficclaim_core.storage.files import write_text
 from ficclaim_dataset import Recipe, build
 from hub_cards import dataset_card
 from hub_cards.artifacts import SHIPPED, read_run, weights_hash

@@ -10,7 +10,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ficclaim_core.files import write_json, write_text
+from ficclaim_core.storage.files import write_json, write_text
 
 ROOT = Path(__file__).resolve().parent.parent
 RESULTS = ROOT / "benchmarks" / "results"

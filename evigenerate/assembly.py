@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from evigenerate.checker import Checker
-from evigenerate.correctors import Corrector, open_corrector
-from evigenerate.evidence import DEFAULT_TURNS, EvidenceGenerator
-from evigenerate.filters import DEFAULT_FILTER, EvidenceWriter
-from evigenerate.prompts import DEFAULT_STRATEGY, find_prompt
-from evigenerate.sources import Sources
-from evigenerate.verifiers import Verifier, open_verifier
+from evigenerate.correction.correctors import Corrector, open_corrector
+from evigenerate.generation.evidence import DEFAULT_TURNS, EvidenceGenerator
+from evigenerate.generation.filters import DEFAULT_FILTER, EvidenceWriter
+from evigenerate.generation.prompts import DEFAULT_STRATEGY, find_prompt
+from evigenerate.verification.sources import Sources
+from evigenerate.verification.verifiers import Verifier, open_verifier
 from ficclaim_core.llm import LLM, open_llm
 
 DEFAULT_LLM = "HuggingFaceTB/SmolLM2-360M-Instruct"

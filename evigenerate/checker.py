@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from evigenerate.claims import REFUTES, SUPPORTS, UNCERTAIN, Claim
-from evigenerate.correctors import Corrector
-from evigenerate.filters import EvidenceWriter
-from evigenerate.sources import Sources
+from evigenerate.correction.correctors import Corrector
+from evigenerate.data.claims import REFUTES, SUPPORTS, UNCERTAIN, Claim
+from evigenerate.generation.filters import EvidenceWriter
 from evigenerate.text import sentences_of
-from evigenerate.verdicts import decide
-from evigenerate.verifiers import Belief, Verifier
-from ficclaim_core.document import Span
+from evigenerate.verification.sources import Sources
+from evigenerate.verification.verdicts import decide
+from evigenerate.verification.verifiers import Belief, Verifier
 from ficclaim_core.errors import FicClaimError
+from ficclaim_core.text.document import Span
 
 GENERATED, GIVEN, SOURCE = "generated", "given", "source"
 

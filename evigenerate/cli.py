@@ -7,20 +7,20 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from evigenerate.assembly import DEFAULT_LLM, SMALL_LLM_WARNING, build_checker
-from evigenerate.claims import BadRow, Claim, as_claim, balanced_sample, read_claims, read_labelled_claims
-from evigenerate.dataset import check_room_for_dataset, describe, save_evidence_dataset
-from evigenerate.evidence import EvidenceGenerator
-from evigenerate.filters import EvidenceWriter
+from evigenerate.data.claims import BadRow, Claim, as_claim, balanced_sample, read_claims, read_labelled_claims
+from evigenerate.data.dataset import check_room_for_dataset, describe, save_evidence_dataset
+from evigenerate.data.ranking import CRITERIA, export_sheet, key_path, report_ranks
+from evigenerate.generation.evidence import EvidenceGenerator
+from evigenerate.generation.filters import EvidenceWriter
+from evigenerate.generation.prompts import find_prompt, load_prompts
 from evigenerate.options import build_parser
 from evigenerate.output import as_json_line, as_tables, as_text
-from evigenerate.prompts import find_prompt, load_prompts
-from evigenerate.ranking import CRITERIA, export_sheet, key_path, report_ranks
-from evigenerate.verifiers import ALONE, WITH_EVIDENCE
+from evigenerate.verification.verifiers import ALONE, WITH_EVIDENCE
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.files import replacing_file
 from ficclaim_core.llm import LLM, llm_from_arguments, open_llm
 from ficclaim_core.processes import is_main_process
 from ficclaim_core.sharding import in_batches, share_out
+from ficclaim_core.storage.files import replacing_file
 from ficclaim_core.terminal import EXIT_ERROR, EXIT_UNCHECKED, run_command, say
 
 CLAIMS_PER_BATCH = 256

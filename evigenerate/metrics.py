@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
-from evigenerate.claims import REFUTES, SUPPORTS
+from evigenerate.data.claims import REFUTES, SUPPORTS
 
 SARI_PARTS = ("keep", "add", "delete", "final")
 ROUGES = ("rouge1", "rouge2", "rougeL")

@@ -3,10 +3,10 @@
 import argparse
 from pathlib import Path
 
-from evigenerate.evidence import DEFAULT_TURNS
-from evigenerate.filters import DEFAULT_FILTER, FILTERS
-from evigenerate.prompts import DEFAULT_STRATEGY
-from evigenerate.ranking import CLAIMS_ON_A_SHEET
+from evigenerate.data.ranking import CLAIMS_ON_A_SHEET
+from evigenerate.generation.evidence import DEFAULT_TURNS
+from evigenerate.generation.filters import DEFAULT_FILTER, FILTERS
+from evigenerate.generation.prompts import DEFAULT_STRATEGY
 from ficclaim_core import __version__
 from ficclaim_core.llm import add_llm_arguments
 

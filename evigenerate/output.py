@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from evigenerate.checker import GENERATED, Result, Statement
-from evigenerate.claims import REFUTES
+from evigenerate.data.claims import REFUTES
 from ficclaim_core.terminal import printable
 
 FIELDS = ("id", "claim", "verdict", "confidence", "evidence", "correction", "strategy")

@@ -9,19 +9,19 @@ from typing import Any
 from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoModelForSequenceClassification, Pipeline
 from transformers.pipelines import PIPELINE_REGISTRY
 
-import evigenerate.modeling_verifier  # noqa: F401 (registers the class)
+import evigenerate.verification.modeling_verifier  # noqa: F401 (registers the class)
 from evigenerate.assembly import DEFAULT_LLM, SMALL_LLM_WARNING, as_llm, build_checker
 from evigenerate.checker import Checker
-from evigenerate.claims import Claim, as_claim
-from evigenerate.correctors import T5Corrector
-from evigenerate.evidence import DEFAULT_TURNS, Evidence, EvidenceGenerator
-from evigenerate.filters import DEFAULT_FILTER, filter_evidence
-from evigenerate.prompts import DEFAULT_STRATEGY, find_prompt
-from evigenerate.t5 import DEFAULT_BASE, DEFAULT_CORRECTOR, reads_masked_claims
-from evigenerate.verifiers import ModelVerifier, open_verifier
+from evigenerate.correction.correctors import T5Corrector
+from evigenerate.correction.t5 import DEFAULT_BASE, DEFAULT_CORRECTOR, reads_masked_claims
+from evigenerate.data.claims import Claim, as_claim
+from evigenerate.generation.evidence import DEFAULT_TURNS, Evidence, EvidenceGenerator
+from evigenerate.generation.filters import DEFAULT_FILTER, filter_evidence
+from evigenerate.generation.prompts import DEFAULT_STRATEGY, find_prompt
+from evigenerate.verification.verifiers import ModelVerifier, open_verifier
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import LLM, llm_from_model
-from ficclaim_core.nli import DEFAULT_NLI, NLIScorer
+from ficclaim_core.models.nli import DEFAULT_NLI, NLIScorer
 from ficclaim_core.terminal import say
 
 ITEMS_PER_BATCH = 64

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from ficclaim_core.document import plain
-from ficclaim_core.sentences import LONGEST_SENTENCE, split_sentences
+from ficclaim_core.text.document import plain
+from ficclaim_core.text.sentences import LONGEST_SENTENCE, split_sentences
 
 WORD = re.compile(r"\w+(?:[-'’.,]\w+)*(?<!['’]s)|['’]s\b|[^\w\s]")
 FUNCTION_WORDS = frozenset(

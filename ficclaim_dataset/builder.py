@@ -13,7 +13,7 @@ from typing import Any
 
 import datasets
 
-from ficclaim_core.files import write_json
+from ficclaim_core.storage.files import write_json
 from ficclaim_dataset.corpus import Corpus, gather_stories
 from ficclaim_dataset.grounded import grounded_rows
 from ficclaim_dataset.grounded.published import gather_edition

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from ficclaim_core import __version__
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.files import read_json_lines
 from ficclaim_core.llm import add_llm_arguments
-from ficclaim_core.tables import is_csv
+from ficclaim_core.storage.files import read_json_lines
+from ficclaim_core.storage.tables import is_csv
 from ficclaim_core.terminal import printable, run_command, say
 from ficclaim_dataset.folder import Manifest, build, open_split
 from ficclaim_dataset.marking import one_row_a_story, read_marks, write_unlabelled

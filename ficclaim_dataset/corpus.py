@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ficclaim_core.document import plain
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.sentences import sentence_texts
 from ficclaim_core.terminal import progress
+from ficclaim_core.text.document import plain
+from ficclaim_core.text.sentences import sentence_texts
 from ficclaim_dataset.cleaning import strip_notes
 from ficclaim_dataset.recipe import Recipe
 from ficclaim_dataset.sources import Story, read_stories

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 from ficclaim_core import __version__
 from ficclaim_core.errors import FicClaimError, first_line
-from ficclaim_core.files import replacing_folder, write_json, write_text
-from ficclaim_core.models import HUB_ID
+from ficclaim_core.models.loading import HUB_ID
+from ficclaim_core.storage.files import replacing_folder, write_json, write_text
 from ficclaim_core.terminal import say
 from ficclaim_dataset.corpus import Corpus
 from ficclaim_dataset.negators import open_negator

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.files import replacing_file
-from ficclaim_core.tables import as_cell
+from ficclaim_core.storage.files import replacing_file
+from ficclaim_core.storage.tables import as_cell
 from ficclaim_dataset.tables import Row, csv_rows
 
 COLUMNS = ("id", "number", "sentence", "error", "contradicts")

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from ficclaim_core.english import TENS, UNITS
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import LLM, open_llm
 from ficclaim_core.llm.options import DEFAULT_CONTEXT_TOKENS, DEFAULT_TIMEOUT
+from ficclaim_core.text.lexicon import TENS, UNITS
 
 SPLITS = ("train", "validation", "test")
 MIXED, GROUNDED = "mixed", "grounded"

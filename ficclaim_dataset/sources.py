@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from ficclaim_core.errors import FicClaimError, first_line
-from ficclaim_core.files import read_lines, read_text
-from ficclaim_core.tables import is_csv, plain_suffix
+from ficclaim_core.storage.files import read_lines, read_text
+from ficclaim_core.storage.tables import is_csv, plain_suffix
 from ficclaim_dataset.recipe import SPLITS, Recipe
 from ficclaim_dataset.tables import Row, csv_rows, json_rows, parquet_rows
 

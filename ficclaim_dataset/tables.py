@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.files import numbered_json_lines, read_lines
-from ficclaim_core.tables import NAME_THE_COLUMN, read_table
+from ficclaim_core.storage.files import numbered_json_lines, read_lines
+from ficclaim_core.storage.tables import NAME_THE_COLUMN, read_table
 
 Row = dict[str, Any]
 PARQUET_ROWS_PER_PIECE = 250

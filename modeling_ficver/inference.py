@@ -11,7 +11,7 @@ from safetensors import SafetensorError
 from transformers import AutoConfig, AutoModel
 
 from ficclaim_core.errors import FicClaimError, first_line
-from ficclaim_core.models import HUB_ID, fast_dtype, load_pretrained
+from ficclaim_core.models.loading import HUB_ID, fast_dtype, load_pretrained
 from ficclaim_core.terminal import progress
 from modeling_ficver.configuration_ficver import DetectorConfig
 from modeling_ficver.modeling_detector import Detector, HeldEncoder
@@ -52,7 +52,7 @@ def use_fast_dtype(model: Detector) -> None:
         if isinstance(module, HeldEncoder):
             module.compute_dtype = fast_dtype(model.device)
             if module.transformer.config.model_type == "deberta-v2":
-                from ficclaim_core.fast_deberta import speed_up
+                from ficclaim_core.models.fast_deberta import speed_up
 
                 speed_up(module)
 

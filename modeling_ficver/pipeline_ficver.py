@@ -4,8 +4,8 @@ from typing import Any
 
 from transformers import Pipeline
 
-from ficclaim_core.document import Document, Sentence
 from ficclaim_core.errors import FicClaimError
+from ficclaim_core.text.document import Document, Sentence
 from modeling_ficver.configuration_ficver import DetectorConfig
 from modeling_ficver.inference import find_evidence, score_story
 from modeling_ficver.processing_ficver import FicVerProcessor

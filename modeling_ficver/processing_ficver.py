@@ -13,11 +13,11 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoConfig, AutoTokenizer
 
-from ficclaim_core.document import Document
-from ficclaim_core.embedding import Embedder
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.models import load_pretrained
-from ficclaim_core.tagging import tag_sentence
+from ficclaim_core.models.embedding import Embedder
+from ficclaim_core.models.loading import load_pretrained
+from ficclaim_core.text.document import Document
+from ficclaim_core.text.tagging import tag_sentence
 from modeling_ficver.configuration_ficver import DetectorConfig
 from modeling_ficver.graphs import GraphReader
 from modeling_ficver.modeling_detector import RESERVED_WORDS, UNKNOWN_WORD

@@ -1,7 +1,7 @@
 """Find the places where a manuscript contradicts itself."""
 
-from ficclaim_core.document import Span
 from ficclaim_core.errors import FicClaimError
+from ficclaim_core.text.document import Span
 from plotcheck.api import check
 from plotcheck.findings import Finding, Report, Skipped
 

@@ -4,18 +4,18 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from ficclaim_core.document import Span
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import LLM, open_llm
 from ficclaim_core.readers import document_from_text
-from plotcheck.canon import canon_from_text, read_canon
+from ficclaim_core.text.document import Span
 from plotcheck.engine import Engine
 from plotcheck.engine_choice import choose_engine
 from plotcheck.findings import Report, Skipped
-from plotcheck.inputs import read_inputs
+from plotcheck.inputs.canon import canon_from_text, read_canon
+from plotcheck.inputs.manuscripts import read_inputs
+from plotcheck.inputs.stories import Source, Story
 from plotcheck.reports.summary import left_out_lines
 from plotcheck.review import Criteria, review
-from plotcheck.stories import Source, Story
 
 
 def check(

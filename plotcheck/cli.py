@@ -7,7 +7,7 @@ from pathlib import Path
 from ficclaim_core import __version__
 from ficclaim_core.llm import add_llm_arguments
 from ficclaim_core.terminal import EXIT_ERROR, run_command
-from plotcheck.destinations import FORMATS
+from plotcheck.reports.destinations import FORMATS
 from plotcheck.run import run
 
 EPILOG = """\

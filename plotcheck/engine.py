@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from ficclaim_core.document import Sentence, Span
+from ficclaim_core.text.document import Sentence, Span
 from plotcheck.findings import Report
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ficclaim_core.document import Sentence
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.models import best_device
+from ficclaim_core.models.loading import best_device
+from ficclaim_core.text.document import Sentence
 from modeling_ficver import FicVerProcessor
 from modeling_ficver.inference import find_evidence, load_detector, score_story, use_fast_dtype
 from plotcheck.engine import Fact

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 
-from ficclaim_core.document import Span
+from ficclaim_core.text.document import Span
 
 KINDS = (
     "appearance",

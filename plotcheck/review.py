@@ -3,13 +3,13 @@
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, field, replace
 
-from ficclaim_core.document import Document, Sentence
 from ficclaim_core.errors import FicClaimError
-from plotcheck.baseline import OldFinding
-from plotcheck.canon import Canon
+from ficclaim_core.text.document import Document, Sentence
 from plotcheck.engine import Engine
 from plotcheck.findings import Finding, Report
-from plotcheck.stories import Story, in_sequence
+from plotcheck.inputs.baseline import OldFinding
+from plotcheck.inputs.canon import Canon
+from plotcheck.inputs.stories import Story, in_sequence
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ficclaim_core.characters import TITLES, Entity, find_cast
-from ficclaim_core.document import Sentence
-from ficclaim_core.tagging import tag_sentence
 from ficclaim_core.terminal import progress
+from ficclaim_core.text.cast import TITLES, Entity, find_cast
+from ficclaim_core.text.document import Sentence
+from ficclaim_core.text.tagging import tag_sentence
 
 _SPEECH = frozenset("say ask answer reply cry whisper shout remark laugh nod smile".split())
 _PLACE_NAME = re.compile(r"^(?:Lake|Mount) | (?:Street|Road|Avenue|Square|Yard|Hotel|Inn|Islands?|River|Bay|Point)$")

@@ -7,31 +7,31 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.files import replacing_file
 from ficclaim_core.llm import LLM, llm_from_arguments
 from ficclaim_core.processes import is_main_process, process_count
 from ficclaim_core.sharding import share_out
-from ficclaim_core.tagging import tagging_once
+from ficclaim_core.storage.files import replacing_file
 from ficclaim_core.terminal import EXIT_ERROR, EXIT_UNCHECKED, printable, say
-from plotcheck import bible_files
-from plotcheck.baseline import read_baseline
-from plotcheck.bible import build_bible
-from plotcheck.canon import read_canon
-from plotcheck.destinations import choose_format, refuse_output_as_chapter, refuse_unsafe_outputs, same_file
-from plotcheck.dismissals import read_dismissals
+from ficclaim_core.text.tagging import tagging_once
+from plotcheck.bible import files as bible_files
+from plotcheck.bible.building import build_bible
 from plotcheck.engine import Engine
 from plotcheck.engine_choice import choose_engine
 from plotcheck.findings import Finding
-from plotcheck.inputs import STDIN, Inputs, read_inputs
-from plotcheck.outcome import Outcome
+from plotcheck.inputs.baseline import read_baseline
+from plotcheck.inputs.canon import read_canon
+from plotcheck.inputs.dismissals import read_dismissals
+from plotcheck.inputs.manuscripts import STDIN, Inputs, read_inputs
+from plotcheck.inputs.stories import Story, as_series
+from plotcheck.reports.destinations import choose_format, refuse_output_as_chapter, refuse_unsafe_outputs, same_file
 from plotcheck.reports.html import html_page
 from plotcheck.reports.jsonl import json_lines
+from plotcheck.reports.outcome import Outcome
 from plotcheck.reports.summary import left_out_lines, summary
 from plotcheck.reports.table import csv_text
 from plotcheck.reports.text import findings_text, print_findings
 from plotcheck.reports.word.copies import copy_names, word_copies
 from plotcheck.review import Criteria, review
-from plotcheck.stories import Story, as_series
 
 EXIT_CLEAN, EXIT_FINDINGS = 0, 1
 

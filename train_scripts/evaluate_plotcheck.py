@@ -12,10 +12,10 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.files import write_json
 from ficclaim_core.llm import add_llm_arguments, llm_from_arguments
 from ficclaim_core.processes import is_main_process
 from ficclaim_core.sharding import share_out
+from ficclaim_core.storage.files import write_json
 from ficclaim_core.terminal import EXIT_UNCHECKED, run_command, say
 from plotcheck import check
 from plotcheck.engine import Engine

@@ -11,13 +11,13 @@ from ficclaim_core.terminal import printable, run_command, say
 from ficclaim_dataset.recipe import error_count
 from hub_cards.options import add_push_options, check_push, is_main_process, push_if_asked
 from hub_cards.upload import default_name
+from train_scripts.common.hub import write_card
+from train_scripts.common.settings import start_accelerator
 from train_scripts.ficver.catalogue import MODELS
 from train_scripts.ficver.options import add_subsample_options, positive
 from train_scripts.ficver.presets import PRESETS, Preset
 from train_scripts.ficver.results import read_results
 from train_scripts.ficver.table_datasets import TableDatasets
-from train_scripts.hub import write_card
-from train_scripts.settings import start_accelerator
 
 _OVERRIDES = ("models", "configs", "seeds", "epochs", "extractor", "word2vec", "max_train_stories", "max_eval_stories")
 

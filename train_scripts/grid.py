@@ -9,22 +9,22 @@ from pathlib import Path
 from typing import Any
 
 from evigenerate.checker import Checker
-from evigenerate.claims import REFUTES, Claim, balanced_sample, read_labelled_claims
-from evigenerate.correctors import NO_CORRECTOR, open_corrector
-from evigenerate.dataset import check_room_for_dataset, describe, save_evidence_dataset, split_of
-from evigenerate.evidence import DEFAULT_TURNS, EvidenceGenerator
-from evigenerate.filters import DEFAULT_FILTER, FILTERS, EvidenceWriter, suits
+from evigenerate.correction.correctors import NO_CORRECTOR, open_corrector
+from evigenerate.data.claims import REFUTES, Claim, balanced_sample, read_labelled_claims
+from evigenerate.data.dataset import check_room_for_dataset, describe, save_evidence_dataset, split_of
+from evigenerate.generation.evidence import DEFAULT_TURNS, EvidenceGenerator
+from evigenerate.generation.filters import DEFAULT_FILTER, FILTERS, EvidenceWriter, suits
+from evigenerate.generation.prompts import DEFAULT_STRATEGY, find_prompt
 from evigenerate.metrics import correction_metrics, rounded, verification_metrics
 from evigenerate.output import as_tables
-from evigenerate.prompts import DEFAULT_STRATEGY, find_prompt
 from evigenerate.text import sentences_of
-from evigenerate.verifiers import ALONE, WITH_EVIDENCE, open_verifier
-from ficclaim_core.cache import cache_key
+from evigenerate.verification.verifiers import ALONE, WITH_EVIDENCE, open_verifier
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.files import write_json
 from ficclaim_core.llm import LLM, open_llm
 from ficclaim_core.llm.options import DEFAULT_TIMEOUT
 from ficclaim_core.processes import process_count
+from ficclaim_core.storage.cache import cache_key
+from ficclaim_core.storage.files import write_json
 from ficclaim_core.terminal import run_command, say
 from hub_cards.options import add_push_options, add_unlicensed_option, check_push, push_if_asked
 from hub_cards.upload import default_name

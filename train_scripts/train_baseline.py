@@ -7,9 +7,9 @@ from dataclasses import replace
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import add_llm_arguments, llm_from_arguments
 from hub_cards.options import add_push_options
+from train_scripts.common.hub import run_trainer
 from train_scripts.ficver.catalogue import BASELINES, Recipe
 from train_scripts.ficver.options import add_run_options, chosen_recipe, model_options, positive, train_from
-from train_scripts.hub import run_trainer
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -7,19 +7,25 @@ from difflib import SequenceMatcher
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from evigenerate.claims import REFUTES, SUPPORTS, Claim
-from evigenerate.masking import EVIDENCE_WORDS, corrector_evidence, corrector_input, heuristic_mask, random_mask
+from evigenerate.correction.masking import (
+    EVIDENCE_WORDS,
+    corrector_evidence,
+    corrector_input,
+    heuristic_mask,
+    random_mask,
+)
+from evigenerate.correction.t5 import fuse_activations, write_corrector_settings
+from evigenerate.data.claims import REFUTES, SUPPORTS, Claim
 from evigenerate.metrics import correction_metrics
-from evigenerate.t5 import fuse_activations, write_corrector_settings
 from evigenerate.text import content_words, words_of
-from ficclaim_core.cache import cache_key
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.models import fast_dtype, load_pretrained
+from ficclaim_core.models.loading import fast_dtype, load_pretrained
+from ficclaim_core.storage.cache import cache_key
 from ficclaim_core.terminal import say
 from hub_cards.options import add_push_options
-from train_scripts.claim_data import Splits, add_data_options, load_splits, sample, write_results
-from train_scripts.hub import run_trainer
-from train_scripts.settings import TrainingSettings, add_training_options, settings_from, start_accelerator
+from train_scripts.claims.data import Splits, add_data_options, load_splits, sample, write_results
+from train_scripts.common.hub import run_trainer
+from train_scripts.common.settings import TrainingSettings, add_training_options, settings_from, start_accelerator
 
 if TYPE_CHECKING:
     import torch
@@ -127,7 +133,7 @@ def save_adapter(model: Any, arguments: argparse.Namespace) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from transformers import AutoTokenizer
 
-    from train_scripts.loop import forget_checkpoint, predict, train
+    from train_scripts.common.loop import forget_checkpoint, predict, train
 
     settings = settings_from(arguments)
     splits = choose_examples(load_splits(arguments, arguments.evidence_field), arguments)

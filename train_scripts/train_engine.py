@@ -10,8 +10,8 @@ import sys
 from pathlib import Path
 
 from hub_cards.options import add_push_options
-from train_scripts.hub import run_trainer
-from train_scripts.settings import start_accelerator
+from train_scripts.common.hub import run_trainer
+from train_scripts.common.settings import start_accelerator
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -25,7 +25,7 @@ def main(argv: list[str] | None = None) -> int:
     arguments = parser.parse_args(argv)
 
     def run() -> None:
-        from train_scripts.judge.steps import EngineTraining
+        from train_scripts.engine.steps import EngineTraining
 
         EngineTraining(start_accelerator(0), arguments.data, arguments.output_dir, arguments.scale).weights()
 

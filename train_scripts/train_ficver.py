@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ficclaim_core.errors import FicClaimError
 from hub_cards.options import add_push_options
+from train_scripts.common.hub import run_trainer
 from train_scripts.ficver.catalogue import ARCHITECTURES, Recipe
 from train_scripts.ficver.options import (
     add_run_options,
@@ -15,7 +16,6 @@ from train_scripts.ficver.options import (
     train_from,
     whole_number,
 )
-from train_scripts.hub import run_trainer
 
 _CHOICES = {
     "gnn": (("gatv2", "gcn", "none"), "the graph network"),

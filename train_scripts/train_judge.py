@@ -9,10 +9,10 @@ import argparse
 import sys
 from pathlib import Path
 
-from ficclaim_core.files import read_json_lines
+from ficclaim_core.storage.files import read_json_lines
 from hub_cards.options import add_push_options
-from train_scripts.hub import run_trainer
-from train_scripts.settings import TrainingSettings, add_training_options, settings_from, start_accelerator
+from train_scripts.common.hub import run_trainer
+from train_scripts.common.settings import TrainingSettings, add_training_options, settings_from, start_accelerator
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -31,8 +31,8 @@ def main(argv: list[str] | None = None) -> int:
     arguments = parser.parse_args(argv)
 
     def run() -> None:
-        from train_scripts.judge.adapter import AdapterShape, train_adapter
-        from train_scripts.judge.pairs import Pair
+        from train_scripts.engine.adapter import AdapterShape, train_adapter
+        from train_scripts.engine.pairs import Pair
 
         settings = settings_from(arguments)
         pairs = [Pair.from_row(row) for row in read_json_lines(arguments.pairs)]

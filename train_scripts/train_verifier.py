@@ -6,19 +6,19 @@ from dataclasses import asdict
 from statistics import fmean, mode
 from typing import Any
 
-from evigenerate.claims import LABELS, SUPPORTS, Claim
+from evigenerate.data.claims import LABELS, SUPPORTS, Claim
 from evigenerate.metrics import verification_metrics
 from evigenerate.text import most_relevant, readable
-from evigenerate.verdicts import decide, fit_calibration
-from evigenerate.verifiers import ModelVerifier
-from ficclaim_core.cache import cache_key
-from ficclaim_core.models import load_pretrained
-from ficclaim_core.nli import NLIScorer
+from evigenerate.verification.verdicts import decide, fit_calibration
+from evigenerate.verification.verifiers import ModelVerifier
+from ficclaim_core.models.loading import load_pretrained
+from ficclaim_core.models.nli import NLIScorer
+from ficclaim_core.storage.cache import cache_key
 from ficclaim_core.terminal import say
 from hub_cards.options import add_push_options
-from train_scripts.claim_data import Splits, add_data_options, load_splits, sample, write_results
-from train_scripts.hub import run_trainer
-from train_scripts.settings import TrainingSettings, add_training_options, settings_from, start_accelerator
+from train_scripts.claims.data import Splits, add_data_options, load_splits, sample, write_results
+from train_scripts.common.hub import run_trainer
+from train_scripts.common.settings import TrainingSettings, add_training_options, settings_from, start_accelerator
 
 PAPER_SETTINGS = TrainingSettings(epochs=10, batch_size=8, learning_rate=1e-5, weight_decay=0.0, schedule="constant")
 EVALUATION_BATCH = 32
@@ -43,8 +43,8 @@ def build_model(arguments: argparse.Namespace) -> tuple[Any, Any]:
     import torch
     from transformers import AutoModel, AutoTokenizer
 
-    from evigenerate.modeling_verifier import ClaimVerifierConfig, ClaimVerifierModel
-    from ficclaim_core.fast_deberta import speed_up
+    from evigenerate.verification.modeling_verifier import ClaimVerifierConfig, ClaimVerifierModel
+    from ficclaim_core.models.fast_deberta import speed_up
 
     tokenizer = load_pretrained(AutoTokenizer.from_pretrained, arguments.base_model)
     tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
@@ -76,7 +76,7 @@ def examples_of(claims: list[Claim], scorer: NLIScorer) -> tuple[list[Example], 
 def run(arguments: argparse.Namespace) -> None:
     import torch
 
-    from train_scripts.loop import forget_checkpoint, predict, train
+    from train_scripts.common.loop import forget_checkpoint, predict, train
 
     settings = settings_from(arguments)
     whole = load_splits(arguments, None if arguments.no_evidence else arguments.evidence_field)

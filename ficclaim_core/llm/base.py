@@ -5,9 +5,9 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import replace
 
-from ficclaim_core.cache import DiskCache, cache_key
 from ficclaim_core.errors import first_line
 from ficclaim_core.llm.messages import Conversation, Problem, Reply, Request, as_messages
+from ficclaim_core.storage.cache import DiskCache, cache_key
 from ficclaim_core.terminal import progress
 
 CACHE_FORMAT = 1

@@ -6,12 +6,12 @@ from collections.abc import Generator, Sequence
 from functools import cached_property
 from typing import Any
 
-from ficclaim_core.cache import cache_key
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm.base import LLM
 from ficclaim_core.llm.messages import Conversation, Reply, Request, as_messages, finished_reply
 from ficclaim_core.llm.responses import without_system_role
-from ficclaim_core.models import batches_by_length, best_device, fast_dtype, load_pretrained, model_fingerprint
+from ficclaim_core.models.loading import batches_by_length, best_device, fast_dtype, load_pretrained, model_fingerprint
+from ficclaim_core.storage.cache import cache_key
 
 TOKENS_PER_BATCH = 16_384
 

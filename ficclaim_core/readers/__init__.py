@@ -3,15 +3,15 @@
 from importlib import import_module
 from pathlib import Path
 
-from ficclaim_core.document import Document
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.files import read_bytes
 from ficclaim_core.readers import limits
 from ficclaim_core.readers.draft import Draft
 from ficclaim_core.readers.formats import FORMATS, format_of
 from ficclaim_core.readers.language import check_english
 from ficclaim_core.readers.structure import build_document
 from ficclaim_core.readers.txt import plain_draft
+from ficclaim_core.storage.files import read_bytes
+from ficclaim_core.text.document import Document
 
 __all__ = ["SUFFIXES", "NoStoryError", "document_from_bytes", "document_from_text", "read_document"]
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
 
-from ficclaim_core.lines import Numbered, is_chapter_line, is_prose, is_title, mentions_time, numbered
+from ficclaim_core.text.lines import Numbered, is_chapter_line, is_prose, is_title, mentions_time, numbered
 
 _SHORTEST_CHAPTER = 600
 """In characters. It is asked only of headings that could be something else, such as the items of a list."""

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from ficclaim_core.document import LeftOut
 from ficclaim_core.readers.limits import check_length, count_words
-from ficclaim_core.sentences import split_paragraphs
-from ficclaim_core.wording import Markup
+from ficclaim_core.text.document import LeftOut
+from ficclaim_core.text.sentences import split_paragraphs
+from ficclaim_core.text.wording import Markup
 
 # Reasons that several formats share.
 COMMENTS = "comments"

@@ -1,10 +1,10 @@
 """EPUB 2 and 3, in the order of the spine."""
 
-from ficclaim_core.files import decode_text
 from ficclaim_core.readers import draft
 from ficclaim_core.readers.draft import Draft, DraftWriter
 from ficclaim_core.readers.html import write_page
 from ficclaim_core.readers.package import Element, Package, damaged, encrypted, resolve
+from ficclaim_core.storage.files import decode_text
 
 _GUIDE = {
     "toc": draft.CONTENTS,

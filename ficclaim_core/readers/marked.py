@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from ficclaim_core.document import LeftOut
 from ficclaim_core.readers.draft import Block, Draft
 from ficclaim_core.readers.limits import count_words
-from ficclaim_core.wording import Markup
+from ficclaim_core.text.document import LeftOut
+from ficclaim_core.text.wording import Markup
 
 
 class MarkedText:

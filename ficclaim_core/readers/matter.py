@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ficclaim_core.lines import is_chapter_line, is_prose, is_title, mentions_time, numbered
 from ficclaim_core.readers.draft import BACK_MATTER, CONTENTS, FRONT_MATTER
+from ficclaim_core.text.lines import is_chapter_line, is_prose, is_title, mentions_time, numbered
 
 _GUTENBERG = re.compile(r"(?i)\W*(START|END) OF (?:THE|THIS) PROJECT GUTENBERG")
 _CONTENTS = re.compile(r"(?i)(?:table of )?contents[.:]?")

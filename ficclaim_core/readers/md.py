@@ -6,11 +6,11 @@ Offsets refer to the decoded file. Markdown parsers give no offsets inside a par
 import html
 import re
 
-from ficclaim_core.lines import LONGEST_HEADING, is_prose, is_scene_break
 from ficclaim_core.readers import draft
 from ficclaim_core.readers.draft import Block, Draft, blocks_between
 from ficclaim_core.readers.marked import MarkedText, trimmed
 from ficclaim_core.readers.txt import decode_within_limits
+from ficclaim_core.text.lines import LONGEST_HEADING, is_prose, is_scene_break
 
 _END = r"(?:\r\n|\r(?!\n)|\n)"
 _METADATA = re.compile(

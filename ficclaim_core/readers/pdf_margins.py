@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ficclaim_core.lines import is_chapter_line, is_dateline, is_prose, numbered
 from ficclaim_core.readers.pdf_lines import SMALL_TYPE, Line
+from ficclaim_core.text.lines import is_chapter_line, is_dateline, is_prose, numbered
 
 _PAGE_NUMBER = re.compile(r"(?i)[-–—\[( ]*(?:page )?(\d{1,5})(?: ?(?:of|/) ?\d{1,5})?[-–—\]). ]*")
 _NOTE_START = re.compile(r"(\d{1,3}|[*†‡])\.? ?[\"'“‘(]?[A-Z]")

@@ -1,8 +1,8 @@
 """Plain text. Offsets refer to the decoded file."""
 
-from ficclaim_core.files import decode_text
 from ficclaim_core.readers.draft import Draft, blocks_between
 from ficclaim_core.readers.limits import check_length, count_words
+from ficclaim_core.storage.files import decode_text
 
 
 def decode_within_limits(data: bytes, name: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from ficclaim_core.readers.draft import Block
-from ficclaim_core.sentences import WRAPPED_LINE_WIDTH, paragraphs_of_lines
+from ficclaim_core.text.sentences import WRAPPED_LINE_WIDTH, paragraphs_of_lines
 
 _SHORTEST_FULL_LINE = 40
 

@@ -4,8 +4,8 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ficclaim_core.characters import FEMALE, MALE, NARRATOR, PEOPLE, Cast, quoted_tokens
-from ficclaim_core.tagging import Token
+from ficclaim_core.text.cast import FEMALE, MALE, NARRATOR, PEOPLE, Cast, quoted_tokens
+from ficclaim_core.text.tagging import Token
 from ficclaim_dataset.grounded.edits import Edit
 from ficclaim_dataset.grounded.facts import Sentences
 from ficclaim_dataset.negators.clauses import Clause, asserted_clauses

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ficclaim_core.characters import Cast
-from ficclaim_core.tagging import Token
+from ficclaim_core.text.cast import Cast
+from ficclaim_core.text.tagging import Token
 from ficclaim_dataset.grounded.qualities import PEOPLE, VAGUE_NOUNS, Quality, quality_of
 
 Sentences = Sequence[Sequence[Token]]

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ficclaim_core.document import plain
 from ficclaim_core.llm import LLM, Message
+from ficclaim_core.text.document import plain
 from ficclaim_dataset.grounded.edits import KINDS, Edit
 from ficclaim_dataset.negators.checks import require_answers
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from ficclaim_core.document import plain
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.files import read_json_lines
-from ficclaim_core.sentences import Bounds
+from ficclaim_core.storage.files import read_json_lines
 from ficclaim_core.terminal import progress
+from ficclaim_core.text.document import plain
+from ficclaim_core.text.sentences import Bounds
 from ficclaim_dataset.corpus import Corpus
 from ficclaim_dataset.grounded.edits import Edit
 from ficclaim_dataset.recipe import Recipe

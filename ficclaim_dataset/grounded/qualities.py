@@ -3,8 +3,8 @@
 import random
 from dataclasses import dataclass
 
-from ficclaim_core import characters
-from ficclaim_core.tagging import Token
+from ficclaim_core.text import cast as characters
+from ficclaim_core.text.tagging import Token
 from ficclaim_dataset.negators.words import words
 
 PEOPLE = frozenset(characters.PEOPLE) | words("men women child children stranger soldier officer doctor clerk farmer")

@@ -3,8 +3,8 @@
 import random
 from collections.abc import Iterator, Sequence
 
-from ficclaim_core.characters import Cast, find_cast
-from ficclaim_core.tagging import Token, tag_sentence
+from ficclaim_core.text.cast import Cast, find_cast
+from ficclaim_core.text.tagging import Token, tag_sentence
 from ficclaim_dataset.grounded.deeds import denials, find_actions
 from ficclaim_dataset.grounded.edits import Edit
 from ficclaim_dataset.grounded.facts import Fact, Sentences, find_facts, is_head_noun

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from ficclaim_core.document import plain
 from ficclaim_core.errors import FicClaimError, first_line
+from ficclaim_core.text.document import plain
 from ficclaim_dataset.negators.checks import Rejection
 from ficclaim_dataset.negators.llm import negate_with
 from ficclaim_dataset.negators.paper import first_verb_antonym, toggle_not

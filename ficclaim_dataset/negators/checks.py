@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import Problem, Reply
-from ficclaim_core.tagging import tag_sentence
+from ficclaim_core.text.tagging import tag_sentence
 
 LEAST_SHARED_WORDS = 0.5
 _CLOSED = re.compile(r"[.!?…:—-][\"'”’)*_ ]*$")

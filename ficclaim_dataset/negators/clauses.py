@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ficclaim_core.tagging import Token
+from ficclaim_core.text.tagging import Token
 from ficclaim_dataset.negators.words import SPEECH_VERBS, SUBORDINATORS, verb_lemma, words
 
 AUXILIARIES = words("am is are was were has have had do does did")

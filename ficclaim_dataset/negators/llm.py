@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from ficclaim_core.document import plain
 from ficclaim_core.llm import LLM, Problem, Reply
+from ficclaim_core.text.document import plain
 from ficclaim_dataset.negators.checks import Rejection, fault_of, require_answers
 
 # Three times what the splitter's longest sentence needs.

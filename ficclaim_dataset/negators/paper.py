@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ficclaim_core.tagging import Token, tag_sentence
+from ficclaim_core.text.tagging import Token, tag_sentence
 from ficclaim_dataset.negators.words import FULL_FORMS, LOOSE_VERB_ANTONYMS, cased_like, inflect
 
 

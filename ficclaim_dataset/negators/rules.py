@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ficclaim_core.tagging import Token, tag_sentence
+from ficclaim_core.text.tagging import Token, tag_sentence
 from ficclaim_dataset.negators.clauses import Clause, asserted_clauses, is_asked, is_finite, split_segments
 from ficclaim_dataset.negators.words import (
     ADJECTIVE_ANTONYMS,

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from ficclaim_core.characters import TITLES
+from ficclaim_core.text.cast import TITLES
 from modeling_ficver.graphs.graph import Triple
 
 _DETERMINERS = frozenset("a an the this that these those my your his her its our their".split())

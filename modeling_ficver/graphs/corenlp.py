@@ -9,9 +9,9 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from ficclaim_core.cache import cache_folder
 from ficclaim_core.errors import FicClaimError, first_line
-from ficclaim_core.files import replacing_folder
+from ficclaim_core.storage.cache import cache_folder
+from ficclaim_core.storage.files import replacing_folder
 from ficclaim_core.terminal import say
 from modeling_ficver.graphs.graph import Triple
 

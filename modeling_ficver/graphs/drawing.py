@@ -6,7 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.files import replacing_file
+from ficclaim_core.storage.files import replacing_file
 from ficclaim_core.terminal import printable, say
 from modeling_ficver.graphs.graph import KnowledgeGraph
 

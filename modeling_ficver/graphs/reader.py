@@ -7,11 +7,11 @@ from functools import lru_cache
 from typing import Any
 
 from ficclaim_core import __version__
-from ficclaim_core.cache import DiskCache, cache_key
-from ficclaim_core.characters import find_cast
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.tagging import tag_sentence
+from ficclaim_core.storage.cache import DiskCache, cache_key
 from ficclaim_core.terminal import progress
+from ficclaim_core.text.cast import find_cast
+from ficclaim_core.text.tagging import tag_sentence
 from modeling_ficver.graphs.cleaning import clean_triples
 from modeling_ficver.graphs.corenlp import CoreNLPExtractor
 from modeling_ficver.graphs.dependencies import StanzaParser

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ficclaim_core.tagging import Token
+from ficclaim_core.text.tagging import Token
 from modeling_ficver.graphs.statements import NAME, PLURAL, PRONOUN, QUALITY, SINGULAR, Phrase, Statement
 
 # Each token becomes one letter, so that a regular expression can find the chunks.

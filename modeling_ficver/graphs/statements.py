@@ -6,8 +6,8 @@ Keeping the two apart lets a sentence be parsed once, however many versions of i
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ficclaim_core.characters import Cast, Mention
-from ficclaim_core.tagging import Token
+from ficclaim_core.text.cast import Cast, Mention
+from ficclaim_core.text.tagging import Token
 from modeling_ficver.graphs.graph import Triple
 
 SINGULAR, PLURAL, NAME, PRONOUN, QUALITY = "singular", "plural", "name", "pronoun", "quality"

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ficclaim_core.document import Sentence
 from ficclaim_core.llm import LLM
 from ficclaim_core.terminal import say
+from ficclaim_core.text.document import Sentence
 from plotcheck.engine import Fact
 from plotcheck.findings import Report, Skipped
 from plotcheck.llm.bible import bible_facts, entries_of

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
-from ficclaim_core.document import plain
 from ficclaim_core.llm import Message, Problem
+from ficclaim_core.text.document import plain
 from plotcheck.findings import Finding
 from plotcheck.llm.job import MOST_HALVINGS, SIZE_PROBLEMS, Candidate, Job
 from plotcheck.llm.prompting import conversation, fenced, instructions, numbered

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ficclaim_core.document import Sentence
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import LLM, Problem
+from ficclaim_core.text.document import Sentence
 from plotcheck.llm.prompting import conversation, labelled
 
 # For tags, headings, and the complaint that goes with a second try.

@@ -7,7 +7,7 @@ from plotcheck.llm.job import Job
 from plotcheck.llm.reading import chunk_budget, chunk_request, chunks_of, fits_whole, whole_budget, whole_request
 from plotcheck.llm.replies import parse_chunk, parse_whole
 
-# What follows the first reading of a long book, for each of its requests and tokens. benchmarks/llm_cost.py checks it.
+# What follows the first reading of a long book, for each of its requests and tokens. benchmarks/llm/cost.py checks it.
 LATER_REQUESTS_PER_CHUNK = 2.0
 LATER_TOKENS_PER_TOKEN = 2.5
 

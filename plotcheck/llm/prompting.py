@@ -6,8 +6,8 @@ from functools import cache
 from importlib.resources import files
 from string import Template
 
-from ficclaim_core.document import Sentence, plain
 from ficclaim_core.llm import Message
+from ficclaim_core.text.document import Sentence, plain
 
 GAP = "[…]"
 _CLOSING_TAG = re.compile(r"<(?=\s*/?\s*(?:manuscript|preceding|notes|suspicion)\s*>)", re.IGNORECASE)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
-from ficclaim_core.document import plain
+from ficclaim_core.text.document import plain
 from plotcheck.findings import KINDS
 
 T = TypeVar("T")

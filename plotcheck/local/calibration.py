@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.files import read_text
+from ficclaim_core.storage.files import read_text
 
 # Of the whole folder of weights. Format 2 adds the matcher, and adapters that know the mark of distance.
 FORMAT_VERSION = 2

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ficclaim_core.document import Sentence
+from ficclaim_core.text.document import Sentence
 from plotcheck.engine import Fact
 from plotcheck.findings import Finding, Report
 from plotcheck.local.calibration import Calibration, Scored

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ficclaim_core.document import Sentence
+from ficclaim_core.text.document import Sentence
 from plotcheck.engine import Fact
 from plotcheck.local.outline import WHO, Outline, outline_story
 from plotcheck.local.statements import MONTH, WEEKDAY, read_statements

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 import numpy as np
 from scipy import sparse
 
-from ficclaim_core.embedding import Embedder, nearest
+from ficclaim_core.models.embedding import Embedder, nearest
 from plotcheck.local.story import ATTRIBUTES, Story
 
 PAIR_FEATURES = 10

@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ficclaim_core.cache import DiskCache, cache_key
-from ficclaim_core.models import batches_by_length, best_device, fast_dtype, load_pretrained
+from ficclaim_core.models.loading import batches_by_length, best_device, fast_dtype, load_pretrained
+from ficclaim_core.storage.cache import DiskCache, cache_key
 from ficclaim_core.terminal import progress
 from plotcheck.findings import KINDS
 from plotcheck.local.tokens import Tokens
@@ -87,7 +87,7 @@ def load_base(name: str) -> Any:
     import torch
     from transformers import AutoModelForSequenceClassification
 
-    from ficclaim_core.fast_deberta import speed_up
+    from ficclaim_core.models.fast_deberta import speed_up
 
     load = AutoModelForSequenceClassification.from_pretrained
     model = load_pretrained(load, name, dtype="auto", use_safetensors=True)

@@ -10,10 +10,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ficclaim_core.cache import DiskCache, cache_key
-from ficclaim_core.embedding import DEFAULT_ENCODER
-from ficclaim_core.files import read_text
-from ficclaim_core.models import batches_by_length, best_device, fast_dtype, load_pretrained
+from ficclaim_core.models.embedding import DEFAULT_ENCODER
+from ficclaim_core.models.loading import batches_by_length, best_device, fast_dtype, load_pretrained
+from ficclaim_core.storage.cache import DiskCache, cache_key
+from ficclaim_core.storage.files import read_text
 from ficclaim_core.terminal import progress
 from plotcheck.local.candidates import Rescore
 from plotcheck.local.judge import adapter_hash, with_adapter

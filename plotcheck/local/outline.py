@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from ficclaim_core.characters import NARRATOR, Mention
-from ficclaim_core.english import TENS, UNITS, spelled_value
+from ficclaim_core.text.cast import NARRATOR, Mention
+from ficclaim_core.text.lexicon import TENS, UNITS, spelled_value
 from plotcheck.local.story import Story
 
 NUMBER = rf"(?:\d{{1,3}}|(?:{'|'.join(TENS)})(?:[- ](?:{'|'.join(UNITS[1:10])}))?|{'|'.join(reversed(UNITS))})"

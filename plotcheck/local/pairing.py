@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ficclaim_core.embedding import Embedder
+from ficclaim_core.models.embedding import Embedder
 from plotcheck.local.candidates import Candidate, Ranker
 from plotcheck.local.features import Features
 from plotcheck.local.matcher import Matcher

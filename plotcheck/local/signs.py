@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ficclaim_core.tagging import Token
+from ficclaim_core.text.tagging import Token
 from plotcheck.local.story import Story
 
 MODIFIER_REACH = 2

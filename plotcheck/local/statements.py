@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ficclaim_core.english import MONTHS, WEEKDAYS
+from ficclaim_core.text.lexicon import MONTHS, WEEKDAYS
 from plotcheck.local.outline import NUMBER, WHO, Outline, number_value
 
 WEEKDAY, MONTH = f"(?:{'|'.join(WEEKDAYS)})", f"(?:{'|'.join(MONTHS)})"

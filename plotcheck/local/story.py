@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from importlib.resources import files
 
-from ficclaim_core.characters import NARRATOR, find_cast, quoted_tokens
-from ficclaim_core.document import Sentence
-from ficclaim_core.tagging import Token, tag_sentence
+from ficclaim_core.text.cast import NARRATOR, find_cast, quoted_tokens
+from ficclaim_core.text.document import Sentence
+from ficclaim_core.text.tagging import Token, tag_sentence
 
 # A sentence this short says little alone, so the judge also sees the end of the one before it.
 SHORT_SENTENCE_WORDS = 9

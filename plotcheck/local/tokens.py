@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ficclaim_core.models import load_pretrained
+from ficclaim_core.models.loading import load_pretrained
 
 if TYPE_CHECKING:
     from torch import Tensor

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from ficclaim_core.english import MONTHS, TENS, UNITS, WEEKDAYS
-from ficclaim_core.sentences import Bounds
+from ficclaim_core.text.lexicon import MONTHS, TENS, UNITS, WEEKDAYS
+from ficclaim_core.text.sentences import Bounds
 from plotcheck.findings import Finding
 
 _WORD = re.compile(r"[^\W_]+(?:['’]t\b)?")

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
 
-from ficclaim_core.document import Span
-from ficclaim_core.sentences import Bounds
-from plotcheck import dismissals
+from ficclaim_core.text.document import Span
+from ficclaim_core.text.sentences import Bounds
 from plotcheck.findings import Finding
-from plotcheck.outcome import Outcome
+from plotcheck.inputs import dismissals
 from plotcheck.reports.clash import changed_words, find_clash, marked_pieces
 from plotcheck.reports.manuscript import Manuscript
+from plotcheck.reports.outcome import Outcome
 from plotcheck.reports.summary import headline, summary
 from plotcheck.reports.wording import percent, reading_place
 

@@ -8,8 +8,8 @@ from itertools import accumulate, pairwise
 from pathlib import PurePath
 from typing import NamedTuple
 
-from ficclaim_core.document import Document, Span
-from ficclaim_core.sentences import Bounds
+from ficclaim_core.text.document import Document, Span
+from ficclaim_core.text.sentences import Bounds
 from plotcheck.findings import Skipped
 from plotcheck.reports.paragraphs import paragraph_bounds
 

@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
-from ficclaim_core.document import Document
-from ficclaim_core.sentences import Bounds, split_paragraphs
+from ficclaim_core.text.document import Document
+from ficclaim_core.text.sentences import Bounds, split_paragraphs
 
 
 def paragraph_bounds(document: Document) -> list[Bounds]:

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import PurePath
 
-from ficclaim_core.document import plain
+from ficclaim_core.text.document import plain
 from plotcheck.findings import Skipped
-from plotcheck.outcome import Outcome
+from plotcheck.inputs.stories import Story
+from plotcheck.reports.outcome import Outcome
 from plotcheck.reports.wording import counted
 from plotcheck.review import Review
-from plotcheck.stories import Story
 
 MOST_LISTED = 40
 

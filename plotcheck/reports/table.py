@@ -3,7 +3,7 @@
 import csv
 import io
 
-from ficclaim_core.tables import as_cell
+from ficclaim_core.storage.tables import as_cell
 from plotcheck.findings import Finding
 
 FORMAT_VERSION = 1

@@ -3,9 +3,9 @@
 import os
 import sys
 
-from ficclaim_core.document import Span
-from ficclaim_core.sentences import Bounds
 from ficclaim_core.terminal import printable
+from ficclaim_core.text.document import Span
+from ficclaim_core.text.sentences import Bounds
 from plotcheck.findings import Finding
 from plotcheck.reports.clash import changed_words, find_clash
 from plotcheck.reports.wording import heading, place

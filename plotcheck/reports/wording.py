@@ -2,7 +2,7 @@
 
 from pathlib import PurePath
 
-from ficclaim_core.document import Span
+from ficclaim_core.text.document import Span
 from plotcheck.findings import Finding
 
 

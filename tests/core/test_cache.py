@@ -2,7 +2,7 @@ import pickle
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
-from ficclaim_core.cache import DiskCache, cache_folder, cache_key
+from ficclaim_core.storage.cache import DiskCache, cache_folder, cache_key
 
 
 def test_values_outlive_the_object_and_travel_to_workers():

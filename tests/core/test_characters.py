@@ -1,9 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ficclaim_core.characters import find_cast
-from ficclaim_core.sentences import sentence_texts
-from ficclaim_core.tagging import tag_sentence
+from ficclaim_core.text.cast import find_cast
+from ficclaim_core.text.sentences import sentence_texts
+from ficclaim_core.text.tagging import tag_sentence
 
 
 def cast_of(text):

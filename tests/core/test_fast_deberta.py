@@ -4,7 +4,7 @@ import pytest
 import torch
 from transformers import DebertaV2Config, DebertaV2Model
 
-from ficclaim_core.fast_deberta import speed_up
+from ficclaim_core.models.fast_deberta import speed_up
 
 
 @pytest.mark.parametrize("length", [1, 2, 7, 40])

@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.files import read_json_lines, read_text, replacing_file, replacing_folder
+from ficclaim_core.storage.files import read_json_lines, read_text, replacing_file, replacing_folder
 from ficclaim_core.terminal import printable
 
 

@@ -3,9 +3,9 @@ import threading
 
 import pytest
 
-from ficclaim_core.cache import cache_folder
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import Problem, add_llm_arguments, llm_from_arguments, open_llm, remote
+from ficclaim_core.storage.cache import cache_folder
 from tests.support.llm_server import (
     DISCONNECT,
     HANG,

@@ -3,7 +3,7 @@ from huggingface_hub import constants
 from transformers import AutoConfig, AutoTokenizer
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.models import load_pretrained
+from ficclaim_core.models.loading import load_pretrained
 
 
 @pytest.mark.parametrize("model_type", ["t5", "bert", "deberta-v2", "roberta", "gpt2"])

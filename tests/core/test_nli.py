@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.nli import NLIScorer
+from ficclaim_core.models.nli import NLIScorer
 from tests.support.claim_models import WORDS, save_encoder
 
 PAIR = ("Tom is dead.", "Tom is alive.")

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ficclaim_core.document import plain
 from ficclaim_core.readers import document_from_text
-from ficclaim_core.sentences import LONGEST_SENTENCE, split_paragraphs, split_sentences
+from ficclaim_core.text.document import plain
+from ficclaim_core.text.sentences import LONGEST_SENTENCE, split_paragraphs, split_sentences
 
 # "|" stands where one sentence ends and the next begins.
 CASES = [

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from datasets import load_dataset
 
-from ficclaim_core.files import read_json_lines
-from ficclaim_core.sentences import sentence_texts
+from ficclaim_core.storage.files import read_json_lines
+from ficclaim_core.text.sentences import sentence_texts
 from ficclaim_dataset import read_manifest
 from ficclaim_dataset.grounded import published
 from ficclaim_dataset.grounded.rules import edits_by_rule

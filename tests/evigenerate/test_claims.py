@@ -1,6 +1,6 @@
 import pytest
 
-from evigenerate.claims import BadRow, balanced_sample, read_claims, read_labelled_claims
+from evigenerate.data.claims import BadRow, balanced_sample, read_claims, read_labelled_claims
 from ficclaim_core.errors import FicClaimError
 from tests.support.claim_models import ship_rows, write_rows
 

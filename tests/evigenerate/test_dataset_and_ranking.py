@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from evigenerate.cli import main
-from evigenerate.dataset import load_evidence_dataset
-from evigenerate.ranking import report_ranks
+from evigenerate.data.dataset import load_evidence_dataset
+from evigenerate.data.ranking import report_ranks
 from ficclaim_core.errors import FicClaimError
 from tests.support.claim_models import ship_rows, write_rows
 

@@ -5,11 +5,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from evigenerate import hints
 from evigenerate.cli import main
-from evigenerate.evidence import EvidenceGenerator
-from evigenerate.filters import filter_evidence
-from evigenerate.prompts import find_prompt, load_prompts
+from evigenerate.generation import hints
+from evigenerate.generation.evidence import EvidenceGenerator
+from evigenerate.generation.filters import filter_evidence
+from evigenerate.generation.prompts import find_prompt, load_prompts
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import open_llm
 from tests.support.llm_server import cut_off

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evigenerate.masking import corrector_input, heuristic_mask, random_mask
+from evigenerate.correction.masking import corrector_input, heuristic_mask, random_mask
 from evigenerate.metrics import correction_metrics, sari, verification_metrics
 from evigenerate.text import readable, windows_of
-from evigenerate.verdicts import Calibration, fit_calibration
-from evigenerate.verifiers import ModelVerifier
-from ficclaim_core.nli import NLIScore
+from evigenerate.verification.verdicts import Calibration, fit_calibration
+from evigenerate.verification.verifiers import ModelVerifier
+from ficclaim_core.models.nli import NLIScore
 
 
 def test_sari_scores_zero_over_zero_as_zero():

@@ -11,7 +11,7 @@ from benchmarks.record import ROOT
 from hub_cards.artifacts import SHIPPED, open_artifact
 from plotcheck.local.engine import SHIPPED_WEIGHTS
 from tests.support.judges import save_engine
-from train_scripts.hub import write_card
+from train_scripts.common.hub import write_card
 
 
 def example(card):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from ficclaim_core.nli import DEFAULT_NLI
+from ficclaim_core.models.nli import DEFAULT_NLI
 from ficclaim_dataset import cli
 from tests.support.claim_models import red_ship_llm, save_encoder, ship_rows, write_rows
 from tests.support.hub_server import DISCONNECT, Repo

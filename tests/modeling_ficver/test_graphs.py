@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.sentences import sentence_texts
+from ficclaim_core.text.sentences import sentence_texts
 from modeling_ficver.graphs import GraphReader, KnowledgeGraph, Triple, clean_triples, draw_graph
 from tests.support import corenlp_server
 from tests.support.ficver import STORY

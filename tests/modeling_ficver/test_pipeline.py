@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from transformers import pipeline
 
 import plotcheck.cli
-from ficclaim_core.document import Document
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import open_llm
+from ficclaim_core.text.document import Document
 from modeling_ficver import FicVerProcessor, llm_baseline
 from modeling_ficver.graphs import reader
 from modeling_ficver.windows import Scores, join_scores, split_windows

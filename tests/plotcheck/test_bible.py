@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from ficclaim_core import tagging
+from ficclaim_core.text import tagging
 from plotcheck.engine import Fact
 from plotcheck.local.facts import read_facts
 from tests.support.llm_editor import Editor

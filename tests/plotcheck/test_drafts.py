@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.manuscripts import WRITERS
+from benchmarks.readers.manuscripts import WRITERS
 from plotcheck import Finding, Span, check
 from tests.support import word_files
 from tests.support.fake_engine import FakeEngine

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import plotcheck
-from ficclaim_core.embedding import DEFAULT_ENCODER
-from ficclaim_core.models import load_pretrained
+from ficclaim_core.models.embedding import DEFAULT_ENCODER
+from ficclaim_core.models.loading import load_pretrained
 from ficclaim_core.readers import document_from_text
 from plotcheck.cli import main
 from plotcheck.local import LocalEngine

@@ -5,7 +5,7 @@ from pathlib import Path
 import lxml.html
 import pytest
 
-from benchmarks.browser import open_browser, prefer_scheme, wait_until_painted
+from benchmarks.reports.browser import open_browser, prefer_scheme, wait_until_painted
 from ficclaim_core.errors import FicClaimError
 
 MARKUP = "</script><img src=x.png onerror=alert(1)> {{ 7 * 7 }}"

@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 import evigenerate.cli
 import plotcheck.cli
-from benchmarks.manuscripts import WRITERS
+from benchmarks.readers.manuscripts import WRITERS
 from tests.support.claim_models import red_ship_llm, ship_rows, write_rows
 from tests.support.llm_editor import Editor
 

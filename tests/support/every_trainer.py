@@ -15,7 +15,8 @@ from tests.support.claim_models import save_encoder, save_t5, ship_rows, write_r
 from tests.support.fake_engine import FakeEngine
 from tests.support.ficver import save_tiny_encoder, write_stories
 from tests.support.judges import write_pairs
-from train_scripts import evaluate_plotcheck, loop, train_corrector, train_ficver, train_judge, train_verifier
+from train_scripts import evaluate_plotcheck, train_corrector, train_ficver, train_judge, train_verifier
+from train_scripts.common import loop
 
 ROWS = 7
 

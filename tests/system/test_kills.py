@@ -44,7 +44,7 @@ def test_a_killed_build_and_its_llm_batch_resume_to_the_same_files(tmp_path, mon
         assert ficclaim_dataset.cli.main([*build, str(tmp_path / "whole")]) == 0
         needed, server.requests = len(server.requests), []
         monkeypatch.setenv("FICCLAIM_CACHE", str(tmp_path / "another-cache"))
-        points = [("ficclaim_core.cache.DiskCache.put_many", 3), ("ficclaim_dataset.folder._build_config", 1)]
+        points = [("ficclaim_core.storage.cache.DiskCache.put_many", 3), ("ficclaim_dataset.folder._build_config", 1)]
         for point in [*points, ("ficclaim_dataset.folder.write_json", 1)]:
             kill(ficclaim_dataset.cli, [*build, str(tmp_path / "killed")], *point)
             assert not (tmp_path / "killed").exists()
@@ -60,7 +60,7 @@ def test_a_killed_training_run_resumes_to_the_same_model(tmp_path, capsys):
     options += ["--epochs", "3", "--max_train", "16", "--learning_rate", "0.01", "--output_dir"]
     assert train_verifier.main([*options, str(tmp_path / "whole")]) == 0
     # In the second epoch; then with the third's checkpoint written but not yet in place; then while saving the model.
-    points = [("train_scripts.loop._backward", 3), ("torch.save", 2)]
+    points = [("train_scripts.common.loop._backward", 3), ("torch.save", 2)]
     for point in [*points, ("transformers.PreTrainedModel.save_pretrained", 1)]:
         kill(train_verifier, [*options, str(tmp_path / "killed")], *point)
         assert not (tmp_path / "killed" / "results.json").exists()

@@ -13,11 +13,11 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.manuscripts import WRITERS
+from benchmarks.readers.manuscripts import WRITERS
 from benchmarks.record import ROOT, pages
-from ficclaim_core.embedding import DEFAULT_ENCODER
-from ficclaim_core.files import write_text
-from ficclaim_core.nli import DEFAULT_NLI
+from ficclaim_core.models.embedding import DEFAULT_ENCODER
+from ficclaim_core.models.nli import DEFAULT_NLI
+from ficclaim_core.storage.files import write_text
 from ficclaim_dataset.sources import BUNDLED
 from tests.support.claim_models import save_encoder, save_t5, ship_rows, write_rows
 from tests.support.every_batch import answer
@@ -145,7 +145,7 @@ def use_tiny_models(monkeypatch):
     save_tiny_encoder(DEFAULT_ENCODER)
     for name in (DEFAULT_NLI, "microsoft/deberta-v3-base", "FacebookAI/roberta-base"):
         save_encoder(name)
-    monkeypatch.setattr("evigenerate.correctors.DEFAULT_CORRECTOR", save_t5("google/flan-t5-base"))
+    monkeypatch.setattr("evigenerate.correction.correctors.DEFAULT_CORRECTOR", save_t5("google/flan-t5-base"))
     monkeypatch.setattr("plotcheck.local.LocalEngine", FakeEngine)
 
 

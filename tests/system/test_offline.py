@@ -3,7 +3,7 @@ from huggingface_hub import constants
 
 import evigenerate.cli
 import plotcheck.cli
-from ficclaim_core.nli import DEFAULT_NLI
+from ficclaim_core.models.nli import DEFAULT_NLI
 from plotcheck import check
 from plotcheck.local import LocalEngine
 from plotcheck.local.engine import SHIPPED_WEIGHTS

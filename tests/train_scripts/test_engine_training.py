@@ -6,12 +6,12 @@ import json
 import pytest
 
 import plotcheck
-from ficclaim_core.files import read_json_lines
+from ficclaim_core.storage.files import read_json_lines
 from plotcheck.local import LocalEngine
 from tests.support.claim_models import write_rows
 from train_scripts import train_engine
-from train_scripts.judge import calibrate, drafts, pairs, steps
-from train_scripts.judge.adapter import AdapterShape
+from train_scripts.engine import calibrate, drafts, pairs, steps
+from train_scripts.engine.adapter import AdapterShape
 
 READ_CHARACTERS = 2500
 

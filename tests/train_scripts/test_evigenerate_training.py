@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from evigenerate.correctors import T5Corrector
-from evigenerate.t5 import DEFAULT_CORRECTOR
-from evigenerate.verifiers import open_verifier
+from evigenerate.correction.correctors import T5Corrector
+from evigenerate.correction.t5 import DEFAULT_CORRECTOR
+from evigenerate.verification.verifiers import open_verifier
 from ficclaim_core.errors import FicClaimError
 from tests.support.claim_models import red_ship_llm, save_encoder, save_t5, ship_rows, write_rows
 from tests.support.llm_server import LLMServer

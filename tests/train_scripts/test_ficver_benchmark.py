@@ -2,8 +2,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.ficver_plan import Plan
-from benchmarks.grounded_engine import engine_scores
+from benchmarks.ficver.grounded_engine import engine_scores
+from benchmarks.ficver.plan import Plan
 from tests.support.fake_engine import FakeEngine
 from train_scripts.ficver.data import Example
 

@@ -13,7 +13,7 @@ from transformers import AutoModel, AutoTokenizer, pipeline
 
 import ficclaim_dataset
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.files import read_json_lines
+from ficclaim_core.storage.files import read_json_lines
 from ficclaim_dataset.folder import open_split
 from modeling_ficver import FicVerProcessor
 from modeling_ficver.windows import Scores
@@ -22,7 +22,8 @@ from tests.support import corenlp_server
 from tests.support.claim_models import save_encoder
 from tests.support.ficver import STORY, save_tiny_encoder, tiny_model, write_stories
 from tests.support.llm_server import LLMServer
-from train_scripts import loop, train_baseline, train_ficver
+from train_scripts import train_baseline, train_ficver
+from train_scripts.common import loop
 from train_scripts.ficver import data, experiment, metrics
 from train_scripts.ficver.encoders import JUDGE_GAIN
 from train_scripts.ficver.results import read_results

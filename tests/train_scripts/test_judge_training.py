@@ -4,7 +4,7 @@ import pytest
 
 from plotcheck.local.judge import Judge
 from train_scripts import train_engine, train_judge
-from train_scripts.judge.drafts import DATASET_FOLDER, drafts, load_edits
+from train_scripts.engine.drafts import DATASET_FOLDER, drafts, load_edits
 
 
 def test_a_judge_learns_its_pairs_and_reloads(tmp_path):

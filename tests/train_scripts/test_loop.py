@@ -5,8 +5,8 @@ import torch
 from accelerate import Accelerator
 
 from ficclaim_core.errors import FicClaimError
-from train_scripts import loop
-from train_scripts.settings import TrainingSettings
+from train_scripts.common import loop
+from train_scripts.common.settings import TrainingSettings
 
 SETTINGS = TrainingSettings(epochs=3, batch_size=4, learning_rate=0.05)
 EXAMPLES = [(number / 10, number % 3) for number in range(11)]

@@ -11,10 +11,10 @@ import torch
 from transformers import AutoModel
 from transformers.utils import logging
 
-from ficclaim_core.embedding import Embedder
 from ficclaim_core.errors import FicClaimError, first_line
-from ficclaim_core.files import replacing_file
-from ficclaim_core.models import load_pretrained
+from ficclaim_core.models.embedding import Embedder
+from ficclaim_core.models.loading import load_pretrained
+from ficclaim_core.storage.files import replacing_file
 from modeling_ficver import BaselineConfig, FicVerConfig, FicVerProcessor
 from modeling_ficver.configuration_ficver import DetectorConfig
 from modeling_ficver.graphs.corenlp import require_corenlp

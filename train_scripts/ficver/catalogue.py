@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from train_scripts.settings import TrainingSettings
+from train_scripts.common.settings import TrainingSettings
 
 
 @dataclass(frozen=True)

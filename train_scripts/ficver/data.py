@@ -15,7 +15,7 @@ import numpy as np
 import torch
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.files import read_json_lines
+from ficclaim_core.storage.files import read_json_lines
 from ficclaim_dataset.folder import open_split
 from ficclaim_dataset.recipe import SPLITS
 from modeling_ficver import FicVerProcessor

@@ -6,7 +6,7 @@ import torch
 from transformers import AutoTokenizer
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.models import load_pretrained
+from ficclaim_core.models.loading import load_pretrained
 from modeling_ficver.inference import load_detector
 from modeling_ficver.modeling_detector import Detector, HeldEncoder, SentenceEncoder
 from plotcheck.local.judge import CONFIG_FILE, WEIGHTS_FILE, base_name, load_base, with_adapter

@@ -14,18 +14,18 @@ from accelerate import Accelerator
 from accelerate.utils import gather_object, set_seed
 
 from ficclaim_core import __version__
-from ficclaim_core.cache import cache_key
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.files import write_json, write_text
 from ficclaim_core.llm import LLM
-from ficclaim_core.models import model_fingerprint
+from ficclaim_core.models.loading import model_fingerprint
+from ficclaim_core.storage.cache import cache_key
+from ficclaim_core.storage.files import write_json, write_text
 from modeling_ficver import BaselineConfig, BaselineModel, FicVerProcessor, llm_baseline
 from modeling_ficver.graphs.graph import mean_statistics
 from modeling_ficver.inference import find_evidence, load_detector, score_batch, use_fast_dtype
 from modeling_ficver.modeling_detector import Detector
 from modeling_ficver.windows import Scores, join_scores, split_windows
 from plotcheck.local.judge import adapter_hash
-from train_scripts import loop
+from train_scripts.common import loop
 from train_scripts.ficver import data, metrics
 from train_scripts.ficver.building import new_model, save_model, trainable
 from train_scripts.ficver.catalogue import Experiment, Recipe

@@ -5,12 +5,12 @@ from typing import Any
 
 from modeling_ficver import FicVerProcessor
 from modeling_ficver.modeling_detector import Detector, SentenceEncoder
+from train_scripts.common.settings import TrainingSettings
 from train_scripts.ficver import data
 from train_scripts.ficver.catalogue import Experiment
 from train_scripts.ficver.data import Example
 from train_scripts.ficver.encoders import own_encoder
 from train_scripts.ficver.frozen_encoder import add_own_vectors
-from train_scripts.settings import TrainingSettings
 
 Splits = dict[str, list[Example]]
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from ficclaim_core.cache import DiskCache, cache_key
+from ficclaim_core.storage.cache import DiskCache, cache_key
 from ficclaim_core.terminal import progress
 from modeling_ficver.modeling_detector import SentenceEncoder
 from modeling_ficver.windows import Window

@@ -3,11 +3,11 @@
 import argparse
 from dataclasses import replace
 
-from ficclaim_core.embedding import DEFAULT_ENCODER
 from ficclaim_core.llm import LLM
+from ficclaim_core.models.embedding import DEFAULT_ENCODER
 from ficclaim_core.terminal import printable
+from train_scripts.common.settings import add_training_options, settings_from, start_accelerator
 from train_scripts.ficver.catalogue import Experiment, Recipe
-from train_scripts.settings import add_training_options, settings_from, start_accelerator
 
 
 def positive(text: str) -> int:

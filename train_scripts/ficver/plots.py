@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
 
-from ficclaim_core.files import replacing_file
+from ficclaim_core.storage.files import replacing_file
 from ficclaim_dataset.recipe import config_name
 from train_scripts.ficver.presets import BATCH_SUFFIX, BATCH_SWEEP_CONFIG
 from train_scripts.ficver.results import Cells

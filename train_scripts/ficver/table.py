@@ -9,8 +9,8 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.files import write_json, write_text
 from ficclaim_core.llm import LLM
+from ficclaim_core.storage.files import write_json, write_text
 from ficclaim_core.terminal import say
 from ficclaim_dataset.recipe import DEFAULT_CONFIGS, MIXED
 from train_scripts.ficver.catalogue import MODELS

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import ficclaim_dataset
-from ficclaim_core.cache import cache_key
 from ficclaim_core.errors import FicClaimError
+from ficclaim_core.storage.cache import cache_key
 from ficclaim_core.terminal import say
 from ficclaim_dataset.folder import NoRowsError
 from ficclaim_dataset.recipe import SPLITS

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ficclaim_core.cache import DiskCache, cache_key
 from ficclaim_core.errors import FicClaimError, first_line
+from ficclaim_core.storage.cache import DiskCache, cache_key
 from ficclaim_core.terminal import say
 
 MOST_WORDS = 10_000

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from ficclaim_core.errors import FicClaimError, first_line
-from ficclaim_core.files import read_lines, read_text
-from ficclaim_core.models import HUB_ID
-from ficclaim_core.tables import is_csv, plain_suffix
+from ficclaim_core.models.loading import HUB_ID
+from ficclaim_core.storage.files import read_lines, read_text
+from ficclaim_core.storage.tables import is_csv, plain_suffix
 from ficclaim_dataset.tables import Row, csv_rows, json_rows, parquet_rows
 
 FLAWED_FICTIONS_SPLIT = "flawed_fictions"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from statistics import fmean
 
-from ficclaim_core.document import Span
+from ficclaim_core.text.document import Span
 from plotcheck import Report
 from train_scripts.public_benchmarks.cases import Case
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import pairwise
 
-from ficclaim_core.characters import TITLES
-from ficclaim_core.tagging import is_common_word
+from ficclaim_core.text.cast import TITLES
+from ficclaim_core.text.tagging import is_common_word
 from plotcheck.local.rules.clash import Clash, Reading, possessive
 
 LEAST_LIKENESS = 0.8

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ficclaim_core.characters import NARRATOR
+from ficclaim_core.text.cast import NARRATOR
 from plotcheck.local.rules.clash import Clash, Reading, possessive
 
 _SAME_COLOUR = {

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from ficclaim_core.readers.docx import word_text
 from plotcheck.findings import Finding
-from plotcheck.outcome import Outcome
+from plotcheck.inputs.stories import Source, Story, distinct_sources
 from plotcheck.reports.clash import find_clash, marked_pieces
+from plotcheck.reports.outcome import Outcome
 from plotcheck.reports.word.anchors import Anchors, remove_anchors
 from plotcheck.reports.word.comments import Comments, Line, own_comments
 from plotcheck.reports.word.fresh import fresh_document
 from plotcheck.reports.word.package import Package
 from plotcheck.reports.wording import heading, reading_place
-from plotcheck.stories import Source, Story, distinct_sources
 
 
 def copy_names(stories: Sequence[Story], output: Path) -> list[Path]:

@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from lxml import etree
 
-from ficclaim_core.document import Document
+from ficclaim_core.text.document import Document
 from plotcheck.reports.paragraphs import paragraph_bounds
 from plotcheck.reports.word.anchors import Anchors, TextNode
 from plotcheck.reports.word.comments import set_text

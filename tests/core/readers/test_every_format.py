@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.manuscripts import WRITERS, write_pdf
+from benchmarks.readers.manuscripts import WRITERS, write_pdf
 from ficclaim_core.readers import document_from_bytes, document_from_text, read_document
 from tests.support.reading import assert_accounts_for_everything, read
 

@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.manuscripts import epub_of
+from benchmarks.readers.manuscripts import epub_of
 from tests.support.reading import left_out, read, texts
 
 BOTH = ["He left.", "She stayed."]

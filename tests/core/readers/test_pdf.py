@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.manuscripts import pdf_of
+from benchmarks.readers.manuscripts import pdf_of
 from tests.support.reading import left_out, read, texts
 
 

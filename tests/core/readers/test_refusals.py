@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.manuscripts import WORD_NAMESPACE, WRITERS, docx_of, epub_of, odt_of, pdf_of, zipped
+from benchmarks.readers.manuscripts import WORD_NAMESPACE, WRITERS, docx_of, epub_of, odt_of, pdf_of, zipped
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.readers import NoStoryError, document_from_bytes, document_from_text, limits, read_document
 from tests.support.reading import read, texts

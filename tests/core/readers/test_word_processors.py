@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.manuscripts import WRITERS, docx_of, odt_of
+from benchmarks.readers.manuscripts import WRITERS, docx_of, odt_of
 from ficclaim_core.readers.docx import word_text
 from tests.support.reading import left_out, read, texts
 

@@ -3,12 +3,12 @@ from collections import Counter
 
 import pytest
 
-from ficclaim_core.document import Document
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import open_llm
+from ficclaim_core.text.document import Document
 from plotcheck.cli import main
+from plotcheck.inputs.stories import in_sequence
 from plotcheck.llm import LLMEngine
-from plotcheck.stories import in_sequence
 from tests.support.llm_editor import Editor, filler, lines_of, stage_of
 from tests.support.llm_server import LLMServer, completion, cut_off, http_error, overflow, refusal
 

@@ -1,0 +1,1 @@
+"""Measurements of plotcheck's LLM engine."""

@@ -1,0 +1,1 @@
+"""Measurements and pictures of the reports."""

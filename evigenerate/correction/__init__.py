@@ -1,0 +1,1 @@
+"""Rewriting a refuted claim."""

@@ -1,0 +1,1 @@
+"""Claim files, evidence datasets and ranking sheets."""

@@ -1,0 +1,137 @@
+"""The evidence dataset: a folder of Parquet files that `datasets.load_dataset` opens and the Hub can host."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from evigenerate.data.claims import LABELS, Claim
+from evigenerate.generation.evidence import Evidence
+from evigenerate.generation.filters import EvidenceWriter
+from evigenerate.text import sentences_of
+from ficclaim_core.errors import FicClaimError
+from ficclaim_core.storage.files import read_text, replacing_folder, write_json, write_text
+
+DATASET_FORMAT = 1
+DESCRIPTION_FILE = "evidence_dataset.json"
+TEST_ONE_IN = 5
+SPLITS = ("train", "test")
+
+_README = """\
+---
+configs:
+- config_name: default
+  data_files:
+  - split: train
+    path: {train}
+  - split: test
+    path: {test}
+---
+# Generated evidence
+
+Labelled claims, each with `evidence` that a language model wrote. The evidence is not a source, and some is false.
+`{description}` names the model, the prompt and the file that the claims came from, whose licence they keep.
+"""
+
+
+def split_of(position: int) -> str:
+    """Claims alternate by label, so every fifth pair goes to the test split and both splits are balanced."""
+    return "test" if position // len(LABELS) % TEST_ONE_IN == TEST_ONE_IN - 1 else "train"
+
+
+def check_room_for_dataset(folder: Path, claim_count: int) -> None:
+    if claim_count < TEST_ONE_IN * len(LABELS):
+        raise FicClaimError(f"{claim_count} claims cannot be split 80/20. Give {TEST_ONE_IN * len(LABELS)} or more.")
+    if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
+        return
+    ours = {DESCRIPTION_FILE, "README.md", "data"}
+    if not (folder / DESCRIPTION_FILE).is_file() or not {path.name for path in folder.iterdir()} <= ours:
+        raise FicClaimError(f"{folder}: holds something other than an evidence dataset. Choose another folder.")
+
+
+def describe(writer: EvidenceWriter, claims_file: Path) -> dict[str, Any]:
+    generator = writer.generator
+    return {
+        "claims_file": claims_file.name,
+        "llm": generator.llm.model,
+        "secondary_llm": generator.secondary_llm.model,
+        "strategy": generator.prompt.name,
+        "filter": writer.filter,
+        "turns": generator.turns,
+    }
+
+
+def save_evidence_dataset(
+    folder: Path, claims: Sequence[Claim], written: Sequence[Evidence], description: dict[str, Any]
+) -> dict[str, int]:
+    """Save the claims that got evidence, and return the size of each split."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    check_room_for_dataset(folder, len(claims))
+    rows: dict[str, list[dict[str, Any]]] = {split: [] for split in SPLITS}
+    for position, (claim, evidence) in enumerate(zip(claims, written, strict=True)):
+        if not evidence.error:
+            rows[split_of(position)].append(_row(claim, evidence))
+    if not all(rows.values()):
+        reason = next(evidence.error for evidence in written if evidence.error)
+        raise FicClaimError(f"Too few claims got evidence: {reason}. Mend that, and run the same command again.")
+    turn = pa.struct([("speaker", pa.string()), ("text", pa.string()), ("cut_off", pa.bool_())])
+    texts = [(name, pa.string()) for name in ("id", "claim", "label", "reference", "evidence", "origin", "strategy")]
+    schema = pa.schema([*texts, ("hints", pa.list_(pa.string())), ("transcript", pa.list_(turn))])
+    # `datasets` caches by file name, so each name carries a hash of its rows.
+    digests = {split: hashlib.sha256(json.dumps(rows[split]).encode()).hexdigest()[:12] for split in SPLITS}
+    files = {split: f"data/{split}-{digest}.parquet" for split, digest in digests.items()}
+    sizes = {split: len(rows[split]) for split in SPLITS}
+    with replacing_folder(folder) as draft:
+        (draft / "data").mkdir()
+        for split, name in files.items():
+            pq.write_table(pa.Table.from_pylist(rows[split], schema), draft / name)
+        write_text(draft / "README.md", _README.format(description=DESCRIPTION_FILE, **files))
+        write_json(draft / DESCRIPTION_FILE, {"format": DATASET_FORMAT, **description, "rows": sizes, "files": files})
+    return sizes
+
+
+def read_description(folder: Path) -> dict[str, Any]:
+    path = folder / DESCRIPTION_FILE
+    if not path.is_file():
+        raise FicClaimError(f"{folder}: not an evidence dataset. Make one with `evigenerate dataset`.")
+    try:
+        description = json.loads(read_text(path))
+        is_newer = description["format"] > DATASET_FORMAT
+    except (ValueError, TypeError, KeyError):
+        raise FicClaimError(f"{path}: the file is damaged. Make the dataset again.") from None
+    if is_newer:
+        raise FicClaimError(f"{folder}: saved in a newer format than {DATASET_FORMAT}. Upgrade ficclaim to use it.")
+    return description
+
+
+def load_evidence_dataset(folder: Path) -> tuple[list[Claim], list[Claim]]:
+    """The training claims and the test claims, with their generated evidence."""
+    import pyarrow.parquet as pq
+
+    description = read_description(folder)
+    try:
+        train, test = (pq.read_table(folder / description["files"][split]).to_pylist() for split in SPLITS)
+    except (OSError, ValueError, KeyError):
+        raise FicClaimError(f"{folder}: a data file is missing or damaged. Make the dataset again.") from None
+    return list(map(_claim, train)), list(map(_claim, test))
+
+
+def _row(claim: Claim, evidence: Evidence) -> dict[str, Any]:
+    return {
+        "id": str(claim.id),
+        "claim": claim.text,
+        "label": claim.label,
+        "reference": claim.reference,
+        "evidence": evidence.text,
+        "origin": "generated",
+        "strategy": evidence.strategy,
+        "hints": evidence.hints,
+        "transcript": evidence.transcript,
+    }
+
+
+def _claim(row: dict[str, Any]) -> Claim:
+    return Claim(row["claim"], row["id"], tuple(sentences_of(row["evidence"])), row["label"], row["reference"])

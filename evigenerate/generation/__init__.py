@@ -1,0 +1,1 @@
+"""Evidence written by an LLM, and its filters."""

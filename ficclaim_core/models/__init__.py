@@ -1,0 +1,1 @@
+"""Pretrained models: loading, devices and cached batches."""

@@ -1,0 +1,1 @@
+"""Files written whole, tables, format versions and the disk cache."""

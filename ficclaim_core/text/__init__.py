@@ -1,0 +1,1 @@
+"""A story as sentences, words, a cast and facts."""

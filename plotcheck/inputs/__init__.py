@@ -1,0 +1,1 @@
+"""What a check is given: manuscripts, canon, baselines and dismissals."""

@@ -1,0 +1,1 @@
+"""What the trainers of EviGenerate's models share."""

@@ -1,0 +1,82 @@
+"""The data and the record that the verifier's and the corrector's trainers share."""
+
+import argparse
+import random
+import zlib
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from evigenerate.data.claims import Claim, read_labelled_claims
+from ficclaim_core.errors import FicClaimError
+from ficclaim_core.storage.files import write_json
+from train_scripts.common.settings import TrainingSettings
+
+if TYPE_CHECKING:
+    from train_scripts.common.loop import History
+
+RESULTS_FORMAT = 1
+VALIDATION_ONE_IN = 10
+
+
+@dataclass
+class Splits:
+    train: list[Claim]
+    validation: list[Claim]
+    test: list[Claim]
+
+
+def add_data_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("data")
+    group.add_argument(
+        "--data", type=Path, required=True, help="a folder from `evigenerate dataset`, or a file of labelled claims"
+    )
+    group.add_argument("--test_data", type=Path, help="claims to report on (default: the dataset's test split)")
+    group.add_argument("--evidence_field", default="evidence", help="in a file of claims (default: evidence)")
+    group.add_argument("--max_train", type=int, help="use a seeded sample of this many training examples")
+    group.add_argument("--max_eval", type=int, help="and of this many validation and test examples")
+
+
+def load_splits(arguments: argparse.Namespace, evidence_field: str | None) -> Splits:
+    """A tenth of the training claims is held out to choose the epoch. The test claims choose nothing."""
+    if arguments.data.is_dir():
+        from evigenerate.data.dataset import load_evidence_dataset
+
+        claims, test = load_evidence_dataset(arguments.data)
+    else:
+        claims, test = read_labelled_claims(arguments.data, evidence_field), []
+    if arguments.test_data:
+        test = read_labelled_claims(arguments.test_data, evidence_field)
+    train, validation = [c for c in claims if not is_held_out(c)], [c for c in claims if is_held_out(c)]
+    if not train or not validation:
+        raise FicClaimError(f"{arguments.data}: {len(claims)} claims are too few to hold some out. Give 50 or more.")
+    return Splits(train, validation, test)
+
+
+def is_held_out(claim: Claim) -> bool:
+    """Claims made from one evidence sentence are near twins, so they fall on one side."""
+    key = claim.evidence[0] if claim.evidence else claim.text
+    return zlib.crc32(key.encode()) % VALIDATION_ONE_IN == 0
+
+
+def sample(claims: list[Claim], count: int | None, seed: int = 0) -> list[Claim]:
+    if count is not None and count < 1:
+        raise FicClaimError(f"A sample of {count} claims is empty. Give a number above 0.")
+    return claims if count is None or count >= len(claims) else random.Random(seed).sample(claims, count)
+
+
+def write_results(
+    arguments: argparse.Namespace, settings: TrainingSettings, splits: Splits, history: "History", **details: Any
+) -> None:
+    """`results.json`: what a model card needs. It is written last, so it marks a finished run."""
+    data: dict[str, Any] = {
+        "name": arguments.data.resolve().name,
+        "test_name": arguments.test_data.name if arguments.test_data else None,
+        "rows": {name: len(claims) for name, claims in vars(splits).items()},
+    }
+    if arguments.data.is_dir():
+        from evigenerate.data.dataset import read_description
+
+        data["generated_evidence"] = read_description(arguments.data)
+    record = {"format": RESULTS_FORMAT, "base_model": arguments.base_model, "data": data, "settings": asdict(settings)}
+    write_json(arguments.output_dir / "results.json", record | details | {"history": asdict(history)})
