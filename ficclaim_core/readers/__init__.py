@@ -6,10 +6,10 @@ from pathlib import Path
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.readers import limits
 from ficclaim_core.readers.draft import Draft
-from ficclaim_core.readers.formats import FORMATS, format_of
+from ficclaim_core.readers.formats.txt import plain_draft
 from ficclaim_core.readers.language import check_english
+from ficclaim_core.readers.registry import FORMATS, format_of
 from ficclaim_core.readers.structure import build_document
-from ficclaim_core.readers.txt import plain_draft
 from ficclaim_core.storage.files import read_bytes
 from ficclaim_core.text.document import Document
 
@@ -36,7 +36,8 @@ def document_from_bytes(data: bytes, name: str) -> Document:
     if not data:
         raise empty
     kind = format_of(data, name)
-    draft = getattr(import_module(f"{__name__}.{kind}"), f"read_{kind}")(data, name)
+    kind = kind.replace("md", "markdown")
+    draft = getattr(import_module(f"{__name__}.formats.{kind}"), f"read_{kind}")(data, name)
     document = _finish(draft, name)
     if not document.paragraphs:
         if found := [*(["headings"] if document.headings else []), *(one.reason for one in document.left_out)]:

@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks.readers.manuscripts import WRITERS, docx_of, odt_of
-from ficclaim_core.readers.docx import word_text
+from ficclaim_core.readers.formats.docx import word_text
 from tests.support.reading import left_out, read, texts
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from ficclaim_core.readers import draft
 from ficclaim_core.readers.draft import Block, Draft, blocks_between
+from ficclaim_core.readers.formats.txt import decode_within_limits
 from ficclaim_core.readers.marked import MarkedText, trimmed
-from ficclaim_core.readers.txt import decode_within_limits
 
 Line = tuple[int, str]
 

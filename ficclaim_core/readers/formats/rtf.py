@@ -5,8 +5,8 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from ficclaim_core.readers import draft, limits
+from ficclaim_core.readers.archive import damaged
 from ficclaim_core.readers.draft import Draft, DraftWriter
-from ficclaim_core.readers.package import damaged
 
 _TOKEN = re.compile(
     rb"\\(?P<word>[a-zA-Z]{1,32})(?P<number>-?\d{1,10})? ?|(?P<hex>(?:\\'[0-9a-fA-F]{2})+)|\\(?P<symbol>.)"
@@ -48,10 +48,10 @@ class _Group:
 
 
 def read_rtf(data: bytes, name: str) -> Draft:
-    return _Reader(data, name).read()
+    return _RtfReader(data, name).read()
 
 
-class _Reader:
+class _RtfReader:
     def __init__(self, data: bytes, name: str) -> None:
         self._data = data
         self._writer = DraftWriter(name)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ficclaim_core.readers.pdf_lines import SMALL_TYPE, Line
+from ficclaim_core.readers.formats.pdf.lines import SMALL_TYPE, Line
 from ficclaim_core.text.lines import is_chapter_line, is_dateline, is_prose, numbered
 
 _PAGE_NUMBER = re.compile(r"(?i)[-–—\[( ]*(?:page )?(\d{1,5})(?: ?(?:of|/) ?\d{1,5})?[-–—\]). ]*")

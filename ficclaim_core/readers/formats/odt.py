@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ficclaim_core.readers import draft
+from ficclaim_core.readers.archive import Archive, Element, attribute, damaged, encrypted, local_name
 from ficclaim_core.readers.draft import Draft, DraftWriter
-from ficclaim_core.readers.package import Element, Package, attribute, damaged, encrypted, local_name
 
 _OMITTED = {"note": draft.FOOTNOTES, "annotation": draft.COMMENTS, "tracked-changes": draft.DELETIONS}
 _NOT_TEXT = frozenset("binary-data desc number ruby-text table-of-content-source forms object script".split())
@@ -13,7 +13,7 @@ _LONGEST_STYLE_CHAIN = 10
 
 
 def read_odt(data: bytes, name: str) -> Draft:
-    package = Package(data, name)
+    package = Archive(data, name)
     if "META-INF/manifest.xml" in package and b"encryption-data" in package.read("META-INF/manifest.xml"):
         raise encrypted(name)
     content = package.xml("content.xml")
@@ -25,7 +25,7 @@ def read_odt(data: bytes, name: str) -> Draft:
     for page in roots[0].iter("{*}master-page"):
         writer.omit(draft.RUNNING_HEADS, _words_of(page))
     styles = {attribute(style, "name"): style for root in roots for style in root.iter("{*}style")}
-    _Reader(writer, styles).blocks(body, None)
+    _OdtReader(writer, styles).blocks(body, None)
     return writer.finish()
 
 
@@ -34,7 +34,7 @@ def _words_of(element: Element) -> str:
     return " ".join("".join(paragraph.itertext()) for paragraph in paragraphs)
 
 
-class _Reader:
+class _OdtReader:
     def __init__(self, writer: DraftWriter, styles: dict[str | None, Element]) -> None:
         self._writer = writer
         self._styles = styles

@@ -5,9 +5,9 @@ import re
 from lxml import etree
 
 from ficclaim_core.readers import draft, limits
+from ficclaim_core.readers.archive import Element
 from ficclaim_core.readers.draft import Draft, DraftWriter
-from ficclaim_core.readers.package import Element
-from ficclaim_core.readers.txt import plain_draft
+from ficclaim_core.readers.formats.txt import plain_draft
 from ficclaim_core.storage.files import decode_text
 
 _HEADINGS = frozenset("h1 h2 h3 h4 h5 h6 hgroup".split())

@@ -2,11 +2,11 @@
 
 from itertools import groupby
 
-from ficclaim_core.readers.chapters import chapter_names, is_evidence, numbered_headings, title_headings
 from ficclaim_core.readers.draft import Block, Draft
 from ficclaim_core.readers.limits import count_words
-from ficclaim_core.readers.matter import matter_around, outer_matter
-from ficclaim_core.readers.wraps import unwrapped
+from ficclaim_core.readers.structure.chapters import chapter_names, is_evidence, numbered_headings, title_headings
+from ficclaim_core.readers.structure.matter import matter_around, outer_matter
+from ficclaim_core.readers.structure.wraps import unwrapped
 from ficclaim_core.text.document import Document, Heading, LeftOut, Paragraph
 from ficclaim_core.text.lines import LONGEST_HEADING, is_scene_break
 from ficclaim_core.text.wording import Wording

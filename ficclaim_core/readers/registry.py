@@ -73,7 +73,7 @@ def _not_read(name: str, description: str) -> FicClaimError:
 
 def _sniff(data: bytes, name: str, suffix: str) -> str:
     if data.startswith(_OLD_OFFICE):
-        from ficclaim_core.readers.package import encrypted
+        from ficclaim_core.readers.archive import encrypted
 
         if "EncryptedPackage".encode("utf-16-le") in data:
             raise encrypted(name)
@@ -86,10 +86,10 @@ def _sniff(data: bytes, name: str, suffix: str) -> str:
 
 
 def _sniff_package(data: bytes, name: str, suffix: str) -> str:
-    from ficclaim_core.readers.docx import main_part
-    from ficclaim_core.readers.package import Package
+    from ficclaim_core.readers.archive import Archive
+    from ficclaim_core.readers.formats.docx import main_part
 
-    package = Package(data, name)
+    package = Archive(data, name)
     media_type = package.read("mimetype") if "mimetype" in package else b""
     if b"opendocument.text" in media_type or (not media_type and "content.xml" in package):
         return "odt"

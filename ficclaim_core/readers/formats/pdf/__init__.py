@@ -8,9 +8,9 @@ from itertools import pairwise, zip_longest
 
 from ficclaim_core.readers import draft
 from ficclaim_core.readers.draft import Draft, DraftWriter
-from ficclaim_core.readers.hyphens import LineJoiner
-from ficclaim_core.readers.pdf_lines import SMALL_TYPE, Line, pages_of
-from ficclaim_core.readers.pdf_margins import footnotes, running_heads
+from ficclaim_core.readers.formats.pdf.hyphens import LineJoiner
+from ficclaim_core.readers.formats.pdf.lines import SMALL_TYPE, Line, pages_of
+from ficclaim_core.readers.formats.pdf.margins import footnotes, running_heads
 from ficclaim_core.text.document import LeftOut
 from ficclaim_core.text.lines import LONGEST_HEADING, is_chapter_line, is_dateline, is_prose, is_scene_break
 

@@ -8,8 +8,8 @@ import re
 
 from ficclaim_core.readers import draft
 from ficclaim_core.readers.draft import Block, Draft, blocks_between
+from ficclaim_core.readers.formats.txt import decode_within_limits
 from ficclaim_core.readers.marked import MarkedText, trimmed
-from ficclaim_core.readers.txt import decode_within_limits
 from ficclaim_core.text.lines import LONGEST_HEADING, is_prose, is_scene_break
 
 _END = r"(?:\r\n|\r(?!\n)|\n)"
@@ -43,7 +43,7 @@ _INLINE = re.compile(
 _REASONS = {"note": draft.FOOTNOTES, "struck": draft.DELETIONS, "remark": draft.COMMENTS}
 
 
-def read_md(data: bytes, name: str) -> Draft:
+def read_markdown(data: bytes, name: str) -> Draft:
     marked = MarkedText(decode_within_limits(data, name))
     if metadata := _METADATA.match(marked.text):
         marked.hide(*metadata.span(), reason=draft.FRONT_MATTER)

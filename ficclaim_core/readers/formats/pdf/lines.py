@@ -10,7 +10,7 @@ import pypdfium2.raw as pdfium_c
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.readers import limits
-from ficclaim_core.readers.package import damaged, encrypted
+from ficclaim_core.readers.archive import damaged, encrypted
 
 # PDFium puts one of these in place of a hyphen at a line's end, and leaves the line break out.
 _HYPHENS = "\x02\ufffe"

@@ -1,9 +1,9 @@
 """EPUB 2 and 3, in the order of the spine."""
 
 from ficclaim_core.readers import draft
+from ficclaim_core.readers.archive import Archive, Element, damaged, encrypted, resolve
 from ficclaim_core.readers.draft import Draft, DraftWriter
-from ficclaim_core.readers.html import write_page
-from ficclaim_core.readers.package import Element, Package, damaged, encrypted, resolve
+from ficclaim_core.readers.formats.html import write_page
 from ficclaim_core.storage.files import decode_text
 
 _GUIDE = {
@@ -17,7 +17,7 @@ _LONGEST_GUIDED_PAGE = 10_000
 
 
 def read_epub(data: bytes, name: str) -> Draft:
-    package = Package(data, name)
+    package = Archive(data, name)
     rootfile = next(package.xml("META-INF/container.xml").iter("{*}rootfile"), None)
     if rootfile is None:
         raise damaged(name, "it names no package document")
@@ -55,7 +55,7 @@ def _guide(index: Element, index_part: str) -> dict[str, str]:
     return {part: _GUIDE[kind] for part, kind in pages.items() if kind in _GUIDE and part not in story}
 
 
-def _encrypted_parts(package: Package) -> set[str]:
+def _encrypted_parts(package: Archive) -> set[str]:
     """Books without DRM often list their fonts here, so only an encrypted page stops the reading."""
     if "META-INF/encryption.xml" not in package:
         return set()
