@@ -53,7 +53,7 @@ def find_roster(sentences: Sequence[Sentence]) -> Roster:
 
 
 def _member(entity: Entity, signs: Counter[str]) -> Member:
-    aliases, mentions = entity.aliases, entity.count
+    aliases, mentions = set(entity.forms), entity.count
     category: str | None
     if any(map(_has_title, aliases)) or (signs["speaks"] > signs["where"]):
         category = "character"

@@ -1,35 +1,33 @@
 """Who is in a story and who each sentence is about: names, their aliases, and pronouns resolved by recency."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ficclaim_core.text.lexicon import MONTHS, WEEKDAYS
+from ficclaim_core.text.lexicon import FEMALE, MALE, MONTHS, WEEKDAYS, by_gender
 from ficclaim_core.text.tagging import Token, is_common_word
 
-MALE, FEMALE = "male", "female"
 NARRATOR = "the narrator"
 # A pronoun looks back this many sentences for someone to stand for.
 PRONOUN_REACH = 12
 
-
-def _by_gender(male: str, female: str) -> dict[str, str]:
-    return dict.fromkeys(male.split(), MALE) | dict.fromkeys(female.split(), FEMALE)
-
-
-TITLES = _by_gender(
+TITLES = by_gender(
     "mr. mr sir lord uncle king prince count duke baron monsieur master don father brother",
     "mrs. mrs ms. ms miss lady aunt queen princess countess duchess madame mme. mlle. mother sister",
 ) | dict.fromkeys(("dr.", "doctor", "captain", "colonel", "major", "professor", "sergeant", "inspector"), "")
-PEOPLE = _by_gender(
+PEOPLE = by_gender(
     "man boy father dad son brother husband uncle grandfather nephew king prince gentleman lad fellow guy",
     "woman girl mother mom mum daughter sister wife aunt grandmother niece queen princess lady widow maid witch",
 )
-_PRONOUNS = _by_gender("he him his himself", "she her hers herself")
+_PRONOUNS = by_gender("he him his himself", "she her hers herself")
 _FIRST_PERSON = frozenset(("i", "me", "my", "mine", "myself"))
 _NOT_NAMES = frozenset([*WEEKDAYS, *MONTHS, *"god oh ah o ok okay yeah hey christmas heaven".split()])
 _PLACE_PREPOSITIONS = frozenset(("in", "at", "near", "into", "across", "through"))
+_WHERE = _PLACE_PREPOSITIONS | {"from", "toward", "towards", "up", "down"}
+_SPEECH = frozenset("say ask answer reply cry whisper shout remark laugh nod smile".split())
+_PLACE_NAME = re.compile(r"^(?:Lake|Mount) | (?:Street|Road|Avenue|Square|Yard|Hotel|Inn|Islands?|River|Bay|Point)$")
 
 
 class Mention(NamedTuple):
@@ -44,10 +42,16 @@ class Mention(NamedTuple):
 @dataclass
 class Entity:
     name: str
-    aliases: set[str] = field(default_factory=set)
+    forms: Counter[str] = field(default_factory=Counter)
+    """How often each wording of the name occurs."""
     gender: str | None = None
+    kind: str = "thing"
+    """`person`, `place`, or `thing` where the text leaves it open."""
     is_place: bool = False
-    count: int = 0
+
+    @property
+    def count(self) -> int:
+        return self.forms.total()
 
 
 @dataclass
@@ -66,8 +70,7 @@ def find_cast(sentences: Sequence[Sequence[Token]], paragraphs: Sequence[int] | 
     names = _merge_aliases(forms)
     entities = {name: Entity(name) for name in names.values()}
     for form, count in forms.items():
-        entities[names[form]].aliases.add(" ".join(form))
-        entities[names[form]].count += count
+        entities[names[form]].forms[" ".join(form)] += count
     named = [
         [Mention(*run, names[_words(tokens, run)], False) for run in found]
         for tokens, found in zip(sentences, runs, strict=True)
@@ -167,6 +170,11 @@ def _describe(entities: dict[str, Entity], sentences: Sequence[Sequence[Token]],
             before = tokens[mention.first - 1].lemma if mention.first else ""
             if gender := TITLES.get(tokens[mention.first].text.lower()) or PEOPLE.get(before):
                 tally[gender] += 5
+            lemmas = [token.lemma for token in tokens[max(0, mention.first - 2) : mention.first]]
+            after = tokens[mention.last].lemma if mention.last < len(tokens) else ""
+            tally["speaks"] += before in _SPEECH or after in _SPEECH
+            tally["where"] += (lemmas[0] if lemmas[1:] == ["the"] else before) in _WHERE and after != "'s"
+            tally["article"] += before in ("the", "a", "an")
             if before in _PLACE_PREPOSITIONS:
                 tally["place"] += 1
                 continue
@@ -183,6 +191,15 @@ def _describe(entities: dict[str, Entity], sentences: Sequence[Sequence[Token]],
         entity.is_place = votes[name]["place"] > max(0.3 * entity.count, male, female)
         if male != female and not entity.is_place:
             entity.gender = MALE if male > female else FEMALE
+        entity.kind = _kind(entity, votes[name])
+
+
+def _kind(entity: Entity, votes: Counter[str]) -> str:
+    if any(form.split()[0].lower() in TITLES for form in entity.forms) or votes["speaks"] > votes["where"]:
+        return "person"
+    if entity.is_place or votes["where"] > 0.3 * entity.count or any(map(_PLACE_NAME.search, entity.forms)):
+        return "place"
+    return "person" if entity.gender and votes["article"] < 0.2 * entity.count else "thing"
 
 
 def _resolve(

@@ -1,14 +1,53 @@
-"""English's words for numbers and dates, in lower case and in order."""
+"""The word lists that several parts share, in lower case."""
 
 import re
+
+MALE, FEMALE = "male", "female"
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def by_gender(male: str, female: str, either: str = "") -> dict[str, str]:
+    """Each word's gender, which is empty where the word does not tell."""
+    return dict.fromkeys(male.split(), MALE) | dict.fromkeys(female.split(), FEMALE) | dict.fromkeys(either.split(), "")
+
 
 UNITS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
     "seventeen eighteen nineteen"
 ).split()
 TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+ORDINALS = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
+    "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
+).split()
+ORDINALS += [*(f"twenty-{word}" for word in ORDINALS[:9]), "thirtieth", "thirty-first"]
 WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 MONTHS = "january february march april may june july august september october november december".split()
+
+# Lemmas, so "not" stands for "n't" too.
+NEGATIONS = words("not no never")
+NEGATIVES = NEGATIONS | words("nothing nobody none nowhere neither nor hardly barely scarcely")
+COLOURS = words(
+    "black white grey gray red green blue brown yellow gold golden silver hazel amber blond blonde auburn ginger "
+    "purple violet pink orange scarlet crimson maroon navy turquoise teal beige tan khaki olive chestnut sandy"
+)
+MATERIALS = words(
+    "wooden oak pine walnut mahogany teak stone granite slate marble brick concrete iron steel brass copper bronze "
+    "pewter tin gold silver ivory glass china porcelain clay leather silk velvet wool woollen woolen cotton linen "
+    "tweed denim canvas plastic paper cardboard straw"
+)
+KIN = by_gender(
+    "father dad daddy papa son brother husband uncle nephew grandfather grandpa grandad granddad grandson stepfather "
+    "stepson stepbrother half-brother father-in-law son-in-law brother-in-law godfather godson great-uncle fiancé "
+    "boyfriend ex-husband",
+    "mother mom mum mam mama daughter sister wife aunt niece grandmother grandma granny gran granddaughter stepmother "
+    "stepdaughter stepsister half-sister mother-in-law daughter-in-law sister-in-law godmother goddaughter great-aunt "
+    "fiancée girlfriend ex-wife widow",
+    "cousin twin",
+)
 
 _VALUES = {word: value for value, word in enumerate(UNITS)} | {word: 10 * n for n, word in enumerate(TENS, 2)}
 

@@ -4,12 +4,13 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ficclaim_core.text.cast import FEMALE, MALE, NARRATOR, PEOPLE, Cast, quoted_tokens
+from ficclaim_core.text.cast import NARRATOR, PEOPLE, Cast, quoted_tokens
+from ficclaim_core.text.lexicon import FEMALE, MALE, NEGATIONS, words
 from ficclaim_core.text.tagging import Token
 from ficclaim_dataset.grounded.edits import Edit
 from ficclaim_dataset.grounded.facts import Sentences
 from ficclaim_dataset.negators.clauses import Clause, asserted_clauses
-from ficclaim_dataset.negators.words import SPEECH_VERBS, SUBORDINATORS, inflect, verb_lemma, words
+from ficclaim_dataset.negators.words import SPEECH_VERBS, SUBORDINATORS, inflect, verb_lemma
 
 LONGEST_DEED = 9
 _PRONOUNS = {MALE: "he", FEMALE: "she"}
@@ -119,7 +120,7 @@ def _deed(sentence: str, tokens: Sequence[Token], clause: Clause, possessive: st
     if not (lemma and simple and 2 <= len(rest) <= LONGEST_DEED and rest[-1].tag in ("NN", "NNS")):
         return None
     lemmas = {token.lemma for token in tokens[: clause.end]}
-    if lemma in _NOT_DEEDS or lemmas & {"no", "nothing", "not", "never", "almost", "nearly", "hardly", "if"}:
+    if lemma in _NOT_DEEDS or lemmas & {*NEGATIONS, "nothing", "almost", "nearly", "hardly", "if"}:
         return None
     text = f"{inflect(lemma, 'VBN')} {sentence[rest[0].start : rest[-1].end]}"
     return text.replace(f" {possessive} ", f" {_WHOSE} ")

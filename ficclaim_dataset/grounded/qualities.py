@@ -4,8 +4,8 @@ import random
 from dataclasses import dataclass
 
 from ficclaim_core.text import cast as characters
+from ficclaim_core.text.lexicon import words
 from ficclaim_core.text.tagging import Token
-from ficclaim_dataset.negators.words import words
 
 PEOPLE = frozenset(characters.PEOPLE) | words("men women child children stranger soldier officer doctor clerk farmer")
 BODY_PARTS = words("eye eyes hair beard face hand hands skin lips teeth head arms legs nose feet fingers cheeks body")

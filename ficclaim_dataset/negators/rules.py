@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from ficclaim_core.text.lexicon import NEGATIVES, words
 from ficclaim_core.text.tagging import Token, tag_sentence
 from ficclaim_dataset.negators.clauses import Clause, asserted_clauses, is_asked, is_finite, split_segments
 from ficclaim_dataset.negators.words import (
@@ -13,7 +14,6 @@ from ficclaim_dataset.negators.words import (
     cased_like,
     inflect,
     verb_lemma,
-    words,
 )
 
 Change = tuple[int, int, str]
@@ -25,10 +25,9 @@ _OPPOSITE_ADVERBS = dict.fromkeys(("always", "often", "sometimes", "usually"), "
 _OPPOSITE_ADVERBS |= {"no longer": "still", "seldom": "often", "rarely": "often", "never": ""}
 _SOME = {"anything": "something", "anyone": "someone", "anybody": "somebody", "anywhere": "somewhere"}
 _ANY = {some: any_ for any_, some in _SOME.items()}
-_NEGATIVES = words("not no never nothing nobody none nowhere neither nor hardly barely scarcely")
 # With these, adding "not" denies something else than the sentence said, or nothing.
 _HEDGES = words("just only almost nearly even maybe perhaps merely simply rather pretty somewhat kinda once ever")
-_RESISTS_NOT = _HEDGES | _NEGATIVES | words("already better far sworn swear") | _OPPOSITE_ADVERBS.keys()
+_RESISTS_NOT = _HEDGES | NEGATIVES | words("already better far sworn swear") | _OPPOSITE_ADVERBS.keys()
 _QUANTIFIERS = words("all some many few most both each every several any no none neither one another only")
 _NEEDS_A_NEGATIVE = words("any ever yet either anymore even until till much quite exactly help bother mind nor long")
 _OUTSIDE_NOT = words("probably certainly definitely also then now suddenly finally clearly obviously apparently soon")
@@ -71,7 +70,7 @@ def _imperative(sentence: str, tokens: Sequence[Token]) -> list[Change]:
     if first.text == "Do" and second.lemma == "not" and rest and verb_lemma(rest[0].text, "VB"):
         unfit = later & (_NEEDS_A_NEGATIVE | _SOME.keys() | {"worry"})
         return [] if unfit else [(first.start, rest[0].end, cased_like("Do", rest[0].text))]
-    if later & (_NEGATIVES | _HEDGES | {"on", "and"}) or is_finite(second):
+    if later & (NEGATIVES | _HEDGES | {"on", "and"}) or is_finite(second):
         return []
     if first.text == "Let" and second.text[1:] == "s" and rest:
         return [(second.end, second.end, " not")]
@@ -100,7 +99,7 @@ class _Negation:
         subject = [self.tokens[position] for position in self.clause.subject]
         opening = {token.lemma for token in self.tokens[: self.clause.subject.start][-3:]}
         adverbs = " ".join("not" if token.lemma == "not" else token.text.lower() for token in self.adverbs)
-        negatives = [token for token in self.predicate if token.lemma in _NEGATIVES]
+        negatives = [token for token in self.predicate if token.lemma in NEGATIVES]
         if self.word in ("may", "might", "ai", "ought", "need", "dare") and self.is_auxiliary:
             return []
         if opening & {"maybe", "perhaps", "not", "only", "never", "sometimes", "hopefully"}:
@@ -109,7 +108,7 @@ class _Negation:
             unfit = negatives or adverbs or self._needs_a_negative() or any(t.lemma in _ANY for t in self.predicate)
             change = (subject[0].start, subject[-1].end, cased_like(subject[0].text, opposite))
             return [] if unfit else [change, *(self._indefinites(_SOME) if opposite.startswith("some") else ())]
-        if any(token.lemma in _QUANTIFIERS | _NEGATIVES for token in subject):
+        if any(token.lemma in _QUANTIFIERS | NEGATIVES for token in subject):
             return []
         if negatives:
             return [] if adverbs or len(negatives) > 1 else self._affirm_object(negatives[0])
@@ -178,7 +177,7 @@ class _Negation:
         negative = self.tokens[self.clause.verb + 1]
         if negative.lemma != "not" or self._needs_a_negative() or len(self.adverbs) > 2:
             return []
-        if any(token.lemma in ("still", "also") or token.lemma in _NEGATIVES - {"not"} for token in self.adverbs):
+        if any(token.lemma in ("still", "also") or token.lemma in NEGATIVES - {"not"} for token in self.adverbs):
             return []
         if not self.predicate and self.word[0] == "'":
             return []

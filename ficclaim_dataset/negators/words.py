@@ -2,9 +2,7 @@
 
 from functools import lru_cache
 
-
-def words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+from ficclaim_core.text.lexicon import words
 
 
 def _opposites(text: str) -> dict[str, str]:

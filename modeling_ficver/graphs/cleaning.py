@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from ficclaim_core.text.cast import TITLES
+from ficclaim_core.text.lexicon import NEGATIONS
 from modeling_ficver.graphs.graph import Triple
 
 _DETERMINERS = frozenset("a an the this that these those my your his her its our their".split())
@@ -40,7 +41,7 @@ def _contains(longer: Triple, shorter: Triple) -> bool:
     if not short_subject <= subject:
         return False
     claim, short_claim = ({*_words(triple.relation), *_words(triple.object)} for triple in (longer, shorter))
-    adds_denial = (claim - short_claim) & {"not", "n't", "never", "no"}
+    adds_denial = (claim - short_claim) & {*NEGATIONS, "n't"}
     return short_claim <= claim and (short_subject, short_claim) != (subject, claim) and not adds_denial
 
 

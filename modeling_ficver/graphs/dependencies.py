@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from ficclaim_core.errors import FicClaimError, first_line
+from ficclaim_core.text.lexicon import NEGATIONS
 from modeling_ficver.graphs.statements import NAME, PLURAL, PRONOUN, QUALITY, SINGULAR, Phrase, Statement
 
 PROCESSORS = "tokenize,mwt,pos,lemma,depparse,ner"
@@ -111,7 +112,7 @@ class _Parse:
         return statements or [Statement(subject, relation, Phrase(" ".join(verb), self.starts[predicate.id], QUALITY))]
 
     def _is_denied(self, word: Any) -> bool:
-        if any(_lemma(child) in ("not", "never", "no") for child in self._dependents(word, "advmod", "det")):
+        if any(_lemma(child) in NEGATIONS for child in self._dependents(word, "advmod", "det")):
             return True
         return word.deprel == "xcomp" and self._is_denied(self.words[word.head - 1])
 

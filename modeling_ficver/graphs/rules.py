@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from ficclaim_core.text.lexicon import NEGATIONS
 from ficclaim_core.text.tagging import Token
 from modeling_ficver.graphs.statements import NAME, PLURAL, PRONOUN, QUALITY, SINGULAR, Phrase, Statement
 
@@ -26,7 +27,6 @@ _LETTER_OF_TAG = {
     ",": ",",
 }
 _LETTERS = {tag: letter for letter, tags in _LETTER_OF_TAG.items() for tag in tags.split()}
-_NEGATIONS = frozenset(("not", "never", "no"))
 _OPENS_CLAUSE = frozenset("because if while although though whether unless that so when".split())
 _ONLY_SUBJECTS = frozenset(("i", "he", "she", "we", "they"))
 _PARTICLES = frozenset("up down out off away back around over".split())
@@ -93,7 +93,7 @@ def _predicates(
     verbs = [token for token in group if token.tag.startswith(("VB", "MD"))]
     main = [verb for verb in verbs[:-1] if verb.tag != "MD" and verb.lemma not in ("be", "have", "do")] + verbs[-1:]
     action = " ".join(verb.lemma for verb in main)
-    denied = any(token.lemma in _NEGATIONS for token in group)
+    denied = any(token.lemma in NEGATIONS for token in group)
     statements: list[Statement] = []
     link: list[str] = []
     for place, (kind, words) in enumerate(following):

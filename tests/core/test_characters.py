@@ -24,7 +24,7 @@ def test_contractions_and_forms_get_their_lemmas():
 
 def test_a_short_name_joins_its_full_name_unless_two_people_share_it():
     cast = cast_of("We met Dr. Mara Quill. We knew Mara Quill. Then Mara left. We met Mr. Finch and Mrs. Finch.")
-    assert sorted(sorted(entity.aliases) for entity in cast.entities.values()) == [
+    assert sorted(sorted(entity.forms) for entity in cast.entities.values()) == [
         ["Dr. Mara Quill", "Mara", "Mara Quill"],
         ["Mr. Finch"],
         ["Mrs. Finch"],
