@@ -1,24 +1,25 @@
-"""What every command shares: safe text, progress on stderr, and errors without a traceback."""
+"""What every command shares: safe text, messages on stderr, and errors without a traceback."""
 
 import io
-import math
+import logging
 import os
 import re
 import sys
-import time
-from collections.abc import Callable, Iterable, Iterator, Sized
-from typing import TypeVar
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from tqdm import tqdm
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.processes import is_main_process
-
-T = TypeVar("T")
+from ficclaim_core.progress import progress as progress
 
 EXIT_ERROR = 2
 EXIT_UNCHECKED = 3
 EXIT_INTERRUPTED = 130
-QUIET_SECONDS = 2.0
-SECONDS_BETWEEN_LOG_LINES = 15.0
+_OUR_LOGGERS = (
+    "__main__ benchmarks evigenerate ficclaim_core ficclaim_dataset hub_cards modeling_ficver plotcheck train_scripts"
+).split()
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -35,28 +36,32 @@ def say(message: str) -> None:
 
 
 def _print_line(message: str) -> None:
-    print(printable(message), file=sys.stderr, flush=True)
+    tqdm.write(printable(message), file=sys.stderr)
 
 
-def progress(items: Iterable[T], label: str, total: int | None = None) -> Iterator[T]:
-    """Yield `items`, reporting on stderr once the work has proved slow: in place on a terminal, by line in a log."""
-    if total is None and isinstance(items, Sized):
-        total = len(items)
-    in_place = sys.stderr.isatty()
-    due = time.monotonic() + QUIET_SECONDS if is_main_process() else math.inf
-    shown = False
+class _StderrHandler(logging.Handler):
+    """Leaves stdout to the results. Of several processes, one speaks."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if is_main_process():
+            _print_line(record.getMessage())
+
+
+@contextmanager
+def _logging_to_stderr() -> Iterator[None]:
+    before = [(each, each.level, each.handlers, each.propagate) for each in map(logging.getLogger, _OUR_LOGGERS)]
+    for logger, *_ in before:
+        logger.setLevel(logging.INFO)
+        logger.handlers, logger.propagate = [_StderrHandler()], False
     try:
-        for done, item in enumerate(items):
-            if time.monotonic() >= due:
-                line = f"{printable(label)}: {done}" + (f" of {total}" if total else "")
-                print(f"\r{line}" if in_place else line, end="" if in_place else "\n", file=sys.stderr, flush=True)
-                shown, due = True, time.monotonic() + (0.2 if in_place else SECONDS_BETWEEN_LOG_LINES)
-            yield item
+        yield
     finally:
-        if shown and in_place:
-            print("\r" + " " * len(line) + "\r", end="", file=sys.stderr, flush=True)
+        for logger, level, handlers, propagate in before:
+            logger.setLevel(level)
+            logger.handlers, logger.propagate = handlers, propagate
 
 
+@_logging_to_stderr()
 def run_command(name: str, body: Callable[[], int | None]) -> int:
     """Run a command's body and return its exit code, turning expected failures into one line on stderr."""
     for stream in (sys.stdout, sys.stderr):
@@ -75,7 +80,7 @@ def run_command(name: str, body: Callable[[], int | None]) -> int:
         _print_line(f"{name}: {_in_plain_words(error)}")
         return EXIT_ERROR
     except KeyboardInterrupt:
-        say(f"{name}: interrupted. Run the same command again to go on.")
+        logging.getLogger(__name__).warning(f"{name}: interrupted. Run the same command again to go on.")
         return EXIT_INTERRUPTED
     # A launcher stops every process at the first code above 0, and the main one may still be writing.
     return code if is_main_process() else 0

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import json
+import math
 import re
 import shutil
 import uuid
@@ -14,9 +15,14 @@ from pathlib import Path
 from typing import IO, Any
 
 from ficclaim_core.errors import FicClaimError
+from ficclaim_core.storage.parsing import NestingError, parse_json
 
 GZIP_MAGIC = b"\x1f\x8b"
 BLOCK_BYTES = 1 << 20
+# Text packs to about a third. A file that unpacks to far more, and is not small, is refused.
+LARGEST_GZIP_RATIO = 100
+SMALL_GZIP_BYTES = 20_000_000
+LARGEST_UNPACKED_WHOLE = 500_000_000
 # English with Word's quotes, dashes and ellipses. In a short text, chardet can take those for a Mac's accents.
 _WINDOWS_ENGLISH = re.compile(rb"[\t-\r -~\x85\x91-\x94\x96\x97\xa3]*")
 # UTF-32's little-endian mark starts with UTF-16's, so it must be tried first.
@@ -69,11 +75,26 @@ def read_text(path: Path) -> str:
     """A text file in any common encoding, gzipped or not."""
     data = read_bytes(path)
     if data.startswith(GZIP_MAGIC):
-        try:
-            data = gzip.decompress(data)
-        except (OSError, EOFError, zlib.error):
-            raise FicClaimError(f"{path}: the gzip file is damaged. Copy or compress it again.") from None
+        data = b"".join(_unpacked(io.BytesIO(data), path, LARGEST_UNPACKED_WHOLE))
     return decode_text(data, str(path))
+
+
+def read_json(path: Path) -> Any:
+    return parse_json(read_text(path), path)
+
+
+def _unpacked(packed: IO[bytes], path: Path, most: float = math.inf) -> Iterator[bytes]:
+    size = 0
+    try:
+        with gzip.open(packed) as file:
+            while block := file.read(BLOCK_BYTES):
+                size += len(block)
+                if size > min(most, max(SMALL_GZIP_BYTES, LARGEST_GZIP_RATIO * packed.tell())):
+                    limit = f"{most // 1_000_000} MB" if size > most else f"{LARGEST_GZIP_RATIO} times its size"
+                    raise FicClaimError(f"{path}: unpacks to more than the limit of {limit}. Unpack it yourself.")
+                yield block
+    except (OSError, EOFError, zlib.error):
+        raise FicClaimError(f"{path}: the gzip file is damaged. Copy or compress it again.") from None
 
 
 def read_lines(path: Path) -> Iterator[str]:
@@ -81,7 +102,7 @@ def read_lines(path: Path) -> Iterator[str]:
     if not _is_utf8_file(path):
         yield from io.StringIO(read_text(path), newline="")
         return
-    with io.TextIOWrapper(_open(path), encoding="utf-8-sig", newline="") as file:
+    with (gzip.open if _is_gzip(path) else open)(path, "rt", encoding="utf-8-sig", newline="") as file:
         yield from file
 
 
@@ -91,7 +112,9 @@ def numbered_json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
         if not line.strip():
             continue
         try:
-            row = json.loads(line.lstrip("\ufeff"))
+            row = parse_json(line.lstrip("\ufeff"), f"{path}, line {number}")
+        except NestingError:
+            raise
         except ValueError:
             row = None
         if not isinstance(row, dict):
@@ -103,10 +126,9 @@ def read_json_lines(path: Path) -> Iterator[dict[str, Any]]:
     return (row for _, row in numbered_json_lines(path))
 
 
-def _open(path: Path) -> IO[bytes]:
+def _is_gzip(path: Path) -> bool:
     with path.open("rb") as file:
-        zipped = file.read(len(GZIP_MAGIC)) == GZIP_MAGIC
-    return gzip.open(path) if zipped else path.open("rb")  # type: ignore[return-value]
+        return file.read(len(GZIP_MAGIC)) == GZIP_MAGIC
 
 
 def _is_utf8_file(path: Path) -> bool:
@@ -115,12 +137,12 @@ def _is_utf8_file(path: Path) -> bool:
     try:
         if not path.is_file():
             return False
-        with _open(path) as file:
-            while block := file.read(BLOCK_BYTES):
+        with path.open("rb") as file:
+            for block in _unpacked(file, path) if _is_gzip(path) else iter(lambda: file.read(BLOCK_BYTES), b""):
                 if "\0" in decoder.decode(block):
                     return False
         decoder.decode(b"", final=True)
-    except (UnicodeDecodeError, OSError, EOFError, zlib.error):
+    except (UnicodeDecodeError, OSError):
         return False
     return True
 
