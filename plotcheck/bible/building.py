@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ficclaim_core.text.document import Span
 from plotcheck.engine import Fact
 from plotcheck.findings import Finding
-from plotcheck.inputs.stories import Story
+from plotcheck.inputs.manuscript import Manuscript
 
 SECTIONS = {"character": "characters", "place": "places", "object": "objects"}
 # A name that is mentioned less often, and of which nothing is known, is mostly a stray capital.
@@ -44,14 +44,14 @@ class Bible:
     """Passages that a finding flags. Their facts must not become canon unless the writer says so."""
 
 
-def build_bible(story: Story, facts: Sequence[Fact], findings: Iterable[Finding]) -> Bible:
-    members = story.roster.members
-    by_alias = {alias.casefold(): member for member in reversed(members) for alias in (member.name, *member.aliases)}
+def build_bible(story: Manuscript, facts: Sequence[Fact], findings: Iterable[Finding]) -> Bible:
+    members = sorted(story.sentences.cast.entities.values(), key=lambda entity: -entity.count)
+    by_alias = {alias.casefold(): member for member in reversed(members) for alias in member.forms}
     entries: dict[str, tuple[str, Entry]] = {}
     for fact in facts:
         if fact.category != "timeline":
             member = by_alias.get(fact.entity.casefold())
-            new = Entry(member.name, set(member.aliases)) if member else Entry(fact.entity, set())
+            new = Entry(member.name, set(member.forms) - {member.name}) if member else Entry(fact.entity, set())
             _, entry = entries.setdefault(new.name.casefold(), (SECTIONS.get(fact.category, "objects"), new))
             if fact.attribute != "alias":
                 entry.facts.append(fact)
@@ -59,8 +59,9 @@ def build_bible(story: Story, facts: Sequence[Fact], findings: Iterable[Finding]
                 entry.aliases.add(fact.value)
     listed = {alias for _, entry in entries.values() for alias in entry.aliases}
     for member in members:
-        if member.category and member.mentions >= FEWEST_MENTIONS and member.name not in listed:
-            entries.setdefault(member.name.casefold(), (SECTIONS[member.category], Entry(member.name, member.aliases)))
+        if member.kind != "thing" and member.count >= FEWEST_MENTIONS and member.name not in listed:
+            section = "places" if member.kind == "place" else "characters"
+            entries.setdefault(member.name.casefold(), (section, Entry(member.name, set(member.forms) - {member.name})))
     rank = {member.name: index for index, member in enumerate(members)}
     ordered = sorted(entries.values(), key=lambda pair: rank.get(pair[1].name, len(rank)))
     return Bible(

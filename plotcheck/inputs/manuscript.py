@@ -1,13 +1,13 @@
 """What is checked as one world: a file, a folder of chapters, or a series of either."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from ficclaim_core.text.document import Document, Sentence, Span
+from ficclaim_core.text.story import Story
 from plotcheck.findings import Finding
-from plotcheck.roster import Roster, find_roster
 
 
 @dataclass(frozen=True)
@@ -38,20 +38,19 @@ class Manuscript:
         return {name for source in self.sources for name in source.resolved_ids}
 
     @cached_property
-    def sentences(self) -> list[Sentence]:
+    def sentences(self) -> Story:
+        """The engine, the bible and the reports share this one analysis."""
         return in_sequence(document.sentences for document in self.documents)
-
-    @cached_property
-    def roster(self) -> Roster:
-        return find_roster(self.sentences)
 
     def characters_in(self, finding: Finding) -> list[str]:
         """Who the finding's quotes name, mean by a pronoun, or are spoken by."""
         names: list[str] = []
+        cast = self.sentences.cast
         for span in (finding.passage, *finding.evidence):
             if (index := self._sentence_numbers.get(_start_of(span))) is not None:
-                names += [member.name for member in self.roster.by_sentence[index] if member.category != "place"]
-                names += [speaker.title()] if (speaker := self.sentences[index].speaker) else []
+                named = (cast.entities.get(mention.entity) for mention in cast.mentions[index])
+                names += [entity.name for entity in named if entity and entity.kind != "place"]
+                names += filter(None, [self.sentences.speakers[index]])
         return list(dict.fromkeys(names))
 
     @cached_property
@@ -73,8 +72,11 @@ def as_series(stories: list[Manuscript]) -> Manuscript:
     )
 
 
-def in_sequence(parts: Iterable[list[Sentence]]) -> list[Sentence]:
+def in_sequence(parts: Iterable[Sequence[Sentence]]) -> Story:
     """The sentences of several files as one run, in which no two paragraphs or scenes share a number."""
+    parts = list(parts)
+    if len(parts) == 1:
+        return Story.of(parts[0])
     joined: list[Sentence] = []
     for sentences in parts:
         if joined:
@@ -83,7 +85,7 @@ def in_sequence(parts: Iterable[list[Sentence]]) -> list[Sentence]:
                 replace(one, paragraph=paragraph + one.paragraph, scene=scene + one.scene) for one in sentences
             ]
         joined += sentences
-    return joined
+    return Story(joined)
 
 
 def _start_of(span: Span) -> tuple[str | None, int]:

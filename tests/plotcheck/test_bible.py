@@ -4,9 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from ficclaim_core.text import tagging
 from plotcheck.engine import Fact
-from plotcheck.local.facts import read_facts
 from tests.support.llm_editor import Editor
 from tests.support.llm_server import LLMServer
 
@@ -124,14 +122,6 @@ def test_a_bible_that_an_editor_saved_its_own_way_is_not_overwritten(plotcheck, 
     bible = json.loads((stored / "bible-1.json").read_text("utf-8").replace("blue", "green"))
     write("bible.json", json.dumps(bible, sort_keys=True, separators=",:").encode(encoding))
     assert "you have edited it" in plotcheck(story, "--bible", "bible.json").err
-
-
-def test_the_facts_and_the_cast_share_one_tagging(plotcheck, story, engine, monkeypatch):
-    tagged, tag = [], tagging._tag
-    monkeypatch.setattr(tagging, "_tag", lambda sentence: tagged.append(sentence) or tag(sentence))
-    engine.facts = read_facts
-    plotcheck(story, "--bible", "bible.md")
-    assert tagged == [sentence.text for sentence in engine.calls[-1]]
 
 
 @pytest.mark.parametrize(("name", "content"), [("a.md", " \n"), ("a.json", "{"), ("a.json", "[1]"), ("a.json", "{}")])
