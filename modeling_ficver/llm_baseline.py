@@ -1,12 +1,14 @@
 """The LLM baseline: a prompt that asks for the numbers of the sentences that the story contradicts."""
 
 import json
+import logging
 import re
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import LLM
-from ficclaim_core.terminal import say
 from modeling_ficver.modeling_baselines import BaselineModel
+
+logger = logging.getLogger(__name__)
 
 INSTRUCTIONS = (
     "You check stories for continuity errors. A sentence is an error when the rest of the story implies its opposite. "
@@ -31,7 +33,7 @@ class PromptJudge:
         replies = self.llm.chat(conversations, max_tokens=REPLY_TOKENS, validate=_numbers)
         if failed := [reply for reply in replies if not reply.ok]:
             self.unanswered += len(failed)
-            say(f"{len(failed)} of {len(replies)} stories count as having no flags: {failed[0].reason}.")
+            logger.warning(f"{len(failed)} of {len(replies)} stories count as having no flags: {failed[0].reason}.")
         flagged = [_numbers(reply.text) if reply.ok else set() for reply in replies]
         return [
             [float(number in numbers) for number in range(1, len(story) + 1)]

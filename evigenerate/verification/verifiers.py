@@ -4,18 +4,26 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Annotated, Literal, NamedTuple, Self
+
+from pydantic import BeforeValidator, FiniteFloat
 
 from evigenerate.text import most_relevant, overlap, readable, windows_of
 from evigenerate.verification.verdicts import Calibration, shipped_calibration
-from ficclaim_core.llm import LLM, Problem
+from ficclaim_core.llm import LLM
+from ficclaim_core.llm.structured import Structured
 from ficclaim_core.models.nli import DEFAULT_NLI, NLIScore, NLIScorer
 
 WITH_EVIDENCE, ALONE = "llm", "llm-alone"
 # NLI calls any two unrelated statements a contradiction, so evidence that shares no word keeps only its leaning.
 WEIGHT_OF_UNRELATED = 0.01
 WORDS_TRIED_AS_DECISIVE = 150
-TOKENS_FOR_A_VERDICT = 24
+TOKENS_FOR_A_VERDICT = 64
+_BARE_VERDICT = re.compile(
+    r"[*\s]*(?P<verdict>true|false|unknown)[*,.(\s]*(?:(?P<confidence>\d+) ?%)?[,.)\s]*"
+    r"(?:\[(?P<sentence>\d+)\])?[*.\s]*",
+    re.IGNORECASE,
+)
 
 Case = tuple[str, Sequence[str]]
 """A claim and the sentences of its evidence."""
@@ -99,6 +107,19 @@ class ModelVerifier(Verifier):
         return self.calibration.apply(0.5 + leaning * (WEIGHT_OF_UNRELATED if unrelated else 1))
 
 
+class ClaimVerdict(Structured):
+    verdict: Annotated[Literal["TRUE", "FALSE", "UNKNOWN"], BeforeValidator(lambda word: str(word).strip().upper())]
+    confidence: FiniteFloat | None = None
+    sentence: int | None = None
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Models too small for JSON may give the three values and nothing else. Prose is never searched for a word."""
+        if bare := _BARE_VERDICT.fullmatch(text):
+            return cls.model_validate(bare.groupdict())
+        return super().parse(text)
+
+
 class LLMVerifier(Verifier):
     """The LLM's own verdict. Its confidence is its own word, and is not calibrated."""
 
@@ -109,30 +130,37 @@ class LLMVerifier(Verifier):
         self.llm, self.reads_evidence = llm, reads_evidence
 
     def _read(self, cases: Sequence[Case]) -> list[Belief]:
-        prompts = [self._prompt(*case) for case in cases]
-        replies = self.llm.chat(prompts, max_tokens=TOKENS_FOR_A_VERDICT, validate=_says_true, label="Verifying claims")
+        replies = self.llm.chat(
+            [self._prompt(*case) for case in cases],
+            max_tokens=TOKENS_FOR_A_VERDICT,
+            schema=ClaimVerdict,
+            label="Verifying claims",
+        )
         return [
-            self._belief(reply.text, window)
-            if reply.ok or (reply.problem is Problem.CUT_OFF and _VERDICT.search(reply.text))
-            else Belief(error=reply.reason)
+            self._belief(ClaimVerdict.parse(reply.text), window) if reply.ok else Belief(error=reply.reason)
             for (_, window), reply in zip(cases, replies, strict=True)
         ]
 
     def _prompt(self, claim: str, window: Sequence[str]) -> str:
-        question = "Reply TRUE or FALSE, then how sure you are from 50% to 100%"
+        form = (
+            'Reply with a JSON object alone. Its "verdict" is TRUE or FALSE, or UNKNOWN if you cannot tell. Its '
+            '"confidence" is how sure you are, from 50 to 100. Its "sentence" is'
+        )
         if not self.reads_evidence:
-            return f'Claim: "{readable(claim)}"\nIs it true? {question}.'
+            return f'Claim: "{readable(claim)}"\nIs it true? {form} null.'
         evidence = "".join(f"[{number}] {readable(text)}\n" for number, text in enumerate(window, start=1))
         return (
             f'Evidence:\n{evidence}\nClaim: "{readable(claim)}"\n'
-            f"By the evidence, is it true? {question}, then the [number] of the sentence that decides it."
+            f"By the evidence, is it true? {form} the number of the one that decides it."
         )
 
-    def _belief(self, reply: str, window: Sequence[str]) -> Belief:
-        percent, number = re.search(r"(\d+(?:\.\d+)?) ?%", reply), re.search(r"\[(\d+)\]", reply)
-        confidence = min(max(float(percent[1]) / 100, 0.501), 1.0) if percent else self.calibration.threshold
-        named = [window[int(number[1]) - 1]] if number and 0 < int(number[1]) <= len(window) else window
-        return Belief(confidence if _says_true(reply) else 1 - confidence, named)
+    def _belief(self, answer: ClaimVerdict, window: Sequence[str]) -> Belief:
+        if answer.verdict == "UNKNOWN":
+            return Belief(window=window)
+        stated = self.calibration.threshold if answer.confidence is None else answer.confidence
+        confidence = min(max(stated / 100 if stated > 1 else stated, 0.501), 1.0)
+        named = [window[answer.sentence - 1]] if answer.sentence and 0 < answer.sentence <= len(window) else window
+        return Belief(confidence if answer.verdict == "TRUE" else 1 - confidence, named)
 
     def decisive(self, claims: Sequence[str], beliefs: Sequence[Belief]) -> list[str | None]:
         """The sentence that the LLM named, or else the one most about the claim."""
@@ -147,18 +175,6 @@ def open_verifier(name: str | None, llm: LLM, labels: Mapping[str, str] | None =
     if name in (WITH_EVIDENCE, ALONE):
         return LLMVerifier(llm, reads_evidence=name == WITH_EVIDENCE)
     return ModelVerifier(NLIScorer(name or DEFAULT_NLI, labels))
-
-
-_VERDICT = re.compile(
-    r"\b(?:(not (?:true|correct|supported)|false|untrue|incorrect|refute[sd]|^no)|true|correct|support(?:s|ed)|^yes)\b",
-    re.IGNORECASE,
-)
-
-
-def _says_true(reply: str) -> bool:
-    if not (verdict := _VERDICT.search(reply)):
-        raise ValueError("it said neither TRUE nor FALSE")
-    return verdict[1] is None
 
 
 def _weight(claim: str, window: Sequence[str]) -> float:

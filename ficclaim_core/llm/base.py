@@ -4,13 +4,20 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from ficclaim_core.errors import first_line
-from ficclaim_core.llm.messages import Conversation, Problem, Reply, Request, as_messages
+from ficclaim_core.llm.messages import Conversation, Problem, Reply, Request, as_messages, finished_reply
+from ficclaim_core.llm.usage import Meter, Price
+from ficclaim_core.progress import progress
 from ficclaim_core.storage.cache import DiskCache, cache_key
-from ficclaim_core.terminal import progress
+
+if TYPE_CHECKING:
+    from ficclaim_core.llm.server import Server
+    from ficclaim_core.llm.structured import Structured
 
 CACHE_FORMAT = 1
+DEFAULT_CONTEXT_TOKENS = 16_000
 DEFAULT_MAX_TOKENS = 512
 TOKENS_PER_MESSAGE = 8
 _ASK_AGAIN = "\n\nAn earlier reply to this could not be used: {reason}. Reply in exactly the form asked for."
@@ -19,19 +26,28 @@ Validator = Callable[[str], object]
 
 
 class LLM(ABC):
-    """A chat model. Get one from `open_llm`. Nothing is loaded or contacted until a reply is not in the cache."""
+    """A chat model. Get one from `open_llm`. Nothing is loaded or contacted until it is needed."""
 
-    def __init__(self, model: str, identity: object, context_tokens: int) -> None:
-        self.model = model
+    server: "Server | None" = None
+    """Where the text goes, or None for a model in this process."""
+
+    def __init__(self, model: str, identity: object, concurrency: int) -> None:
+        self.model, self.concurrency = model, concurrency
         self.identity = cache_key(identity)
         """Stands for this model, on this server, in a cache key."""
-        self._context_tokens = context_tokens
+        self.meter = Meter()
+        """`meter.usage` is what has been sent to a server so far. Cached replies are not in it."""
         self._cache = DiskCache("llm")
 
     @property
+    def price(self) -> Price | None:
+        """None where it is unknown, or nothing is paid."""
+        return None
+
+    @property
+    @abstractmethod
     def context_tokens(self) -> int:
         """The room for one request and its reply together."""
-        return self._context_tokens
 
     @abstractmethod
     def count_tokens(self, text: str) -> int:
@@ -48,16 +64,26 @@ class LLM(ABC):
         temperature: float = 0.0,
         seed: int | None = None,
         validate: Validator | None = None,
+        schema: "type[Structured] | None" = None,
         label: str = "Asking the LLM",
     ) -> list[Reply]:
         """One `Reply` for each conversation, in order. Only a fault that would fail them all raises `FicClaimError`.
 
-        `validate` raises `ValueError` for a text that the caller cannot use. Such a reply, an empty one or a refusal
-        is asked for once more, and is never cached. For several samples of one conversation, vary `seed`.
+        An invalid reply, an empty one or a refusal is asked for once more, and is never cached.
+
+        Args:
+            conversations: Each a string, or a list of messages.
+            max_tokens: The longest reply.
+            temperature: 0 takes the likeliest token each time.
+            seed: Vary it for several samples of one conversation.
+            validate: Raises `ValueError` for a text that the caller cannot use. By default, `schema.parse`.
+            schema: The form of a JSON reply, which a server is asked to enforce. The prompt should describe it too.
+            label: What the progress bar calls the work.
         """
         if isinstance(conversations, str):
             raise TypeError("chat() takes a list of conversations. Write chat([text]).")
-        requests = [Request(as_messages(each), max_tokens, temperature, seed) for each in conversations]
+        validate = validate or (schema.parse if schema else None)
+        requests = [Request(as_messages(each), max_tokens, temperature, seed, schema) for each in conversations]
         keys = [self._key(request) for request in requests]
         replies, waiting = {}, {}
         for key, request in zip(keys, requests, strict=True):
@@ -84,9 +110,11 @@ class LLM(ABC):
         temperature: float = 0.0,
         seed: int | None = None,
         validate: Validator | None = None,
+        schema: "type[Structured] | None" = None,
     ) -> Reply | None:
         """What `chat` would return without sending anything, or None if it would have to ask."""
-        return self._stored(self._key(Request(as_messages(conversation), max_tokens, temperature, seed)), validate)
+        request = Request(as_messages(conversation), max_tokens, temperature, seed, schema)
+        return self._stored(self._key(request), validate or (schema.parse if schema else None))
 
     @abstractmethod
     def _generate(self, requests: Sequence[Request]) -> Generator[tuple[int, Reply], None, None]:
@@ -106,14 +134,15 @@ class LLM(ABC):
 
     def _key(self, request: Request) -> str:
         settings = (request.max_tokens, float(request.temperature), request.seed)
-        return cache_key(CACHE_FORMAT, self.identity, request.messages, settings)
+        form = [request.schema.response_format()] if request.schema else []
+        return cache_key(CACHE_FORMAT, self.identity, request.messages, settings, *form)
 
     def _stored(self, key: str, validate: Validator | None) -> Reply | None:
         entry = self._cache.get_json(key)
         if entry is None:
             return None
-        reply = _validated(Reply(entry["text"], Problem.CUT_OFF if entry["cut_off"] else None), validate)
-        return None if reply.problem is Problem.INVALID else reply
+        reply = _validated(finished_reply(entry["text"], entry["cut_off"]), validate)
+        return None if reply.problem in (Problem.INVALID, Problem.EMPTY) else reply
 
     def _excess(self, request: Request) -> Reply | None:
         needed = self.prompt_tokens(request.messages) + request.max_tokens

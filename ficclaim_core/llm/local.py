@@ -18,8 +18,8 @@ TOKENS_PER_BATCH = 16_384
 
 class LocalLLM(LLM):
     def __init__(self, model: str, context_tokens: int, batch_size: int, identity: object = None) -> None:
-        super().__init__(model, identity or model_fingerprint(model), context_tokens)
-        self._batch_size = batch_size
+        super().__init__(model, identity or model_fingerprint(model), batch_size)
+        self._context_tokens = context_tokens
         self._lock = threading.Lock()
 
     @property
@@ -77,8 +77,8 @@ class LocalLLM(LLM):
         prompts = [self._prompt(request) for request in requests]
         lengths = [self.count_tokens(prompt) + requests[0].max_tokens for prompt in prompts]
         for group in batches_by_length(lengths, TOKENS_PER_BATCH):
-            for first in range(0, len(group), self._batch_size):
-                batch = group[first : first + self._batch_size]
+            for first in range(0, len(group), self.concurrency):
+                batch = group[first : first + self.concurrency]
                 with self._lock:
                     replies = self._run([prompts[index] for index in batch], requests[0])
                 yield from zip(batch, replies, strict=True)

@@ -5,11 +5,13 @@ import math
 from typing import Any
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.llm.base import LLM
+from ficclaim_core.llm.base import DEFAULT_CONTEXT_TOKENS, LLM
 from ficclaim_core.llm.local import LoadedLLM, LocalLLM
-from ficclaim_core.llm.remote import KEY_VARIABLE, RemoteLLM
+from ficclaim_core.llm.providers import KEY_VARIABLE, SECONDARY_KEY_VARIABLE, origin
+from ficclaim_core.llm.remote import RemoteLLM, RemoteSettings, RetryPolicy
+from ficclaim_core.llm.server import Server
+from ficclaim_core.llm.usage import Price
 
-DEFAULT_CONTEXT_TOKENS = 16_000
 DEFAULT_TIMEOUT = 600.0
 REQUESTS_AT_ONCE = 4
 LOCAL_BATCH_SIZE = 32
@@ -17,24 +19,42 @@ LOCAL_BATCH_SIZE = 32
 
 def open_llm(
     model: str,
-    base_url: str | None = None,
+    base_url: str | Server | None = None,
     *,
-    context_tokens: int = DEFAULT_CONTEXT_TOKENS,
+    context_tokens: int | None = None,
     concurrency: int | None = None,
     timeout: float = DEFAULT_TIMEOUT,
+    price: Price | None = None,
+    max_cost: float | None = None,
+    retries: RetryPolicy | None = None,
 ) -> LLM:
-    """`model` on the server at `base_url`. Without one it runs on this machine, whatever the environment says.
+    """A chat model, on a server or on this machine.
 
-    `concurrency` is the number of requests in flight, or a local model's largest batch.
+    Args:
+        model: Its name on the server, or else a Hub name or a folder.
+        base_url: The server's URL, or a `Server` with a key of your own. Without one the model runs on this machine,
+            whatever the environment says.
+        context_tokens: The room for one request and its reply. By default it is what the server says, or else 16,000.
+            The model's real window always caps it.
+        concurrency: The number of requests in flight, or a local model's largest batch.
+        timeout: The seconds to wait for one reply from a server.
+        price: What the server charges. By default, the provider's published price.
+        max_cost: In US dollars. Requests that could cost more in all are not sent, and get `Problem.OVER_BUDGET`.
+        retries: How a busy or failing server is tried again.
     """
-    for name, value in (("--context-tokens", context_tokens), ("--concurrency", concurrency), ("--timeout", timeout)):
+    numbers = {"context-tokens": context_tokens, "concurrency": concurrency, "timeout": timeout, "max-cost": max_cost}
+    for name, value in numbers.items():
         if value is not None and not 0 < value < math.inf:
-            raise FicClaimError(f"{name} is {value}. Give a number above 0.")
+            raise FicClaimError(f"--{name} is {value}. Give a number above 0.")
+    if price and not (0 <= price.sent < math.inf and 0 <= price.received < math.inf):
+        raise FicClaimError("--price is below 0, or is no number. Give dollars for a million tokens, such as 3,15.")
     if not model.strip():
         raise FicClaimError("The LLM's name is empty. Give --llm a model's name.")
     if base_url is None:
-        return LocalLLM(model, context_tokens, concurrency or LOCAL_BATCH_SIZE)
-    return RemoteLLM(model, base_url, context_tokens, concurrency or REQUESTS_AT_ONCE, timeout)
+        return LocalLLM(model, context_tokens or DEFAULT_CONTEXT_TOKENS, concurrency or LOCAL_BATCH_SIZE)
+    at_once = concurrency or REQUESTS_AT_ONCE
+    settings = RemoteSettings(context_tokens, at_once, timeout, price, max_cost, retries or RetryPolicy())
+    return RemoteLLM(model, Server(base_url) if isinstance(base_url, str) else base_url, settings)
 
 
 def llm_from_model(model: Any, tokenizer: Any, *, context_tokens: int = DEFAULT_CONTEXT_TOKENS) -> LLM:
@@ -53,14 +73,14 @@ def add_llm_arguments(parser: argparse.ArgumentParser) -> argparse._ArgumentGrou
     group.add_argument(
         "--base-url",
         metavar="URL",
-        help=f"an OpenAI-compatible server, which will be sent your text; its key is read from ${KEY_VARIABLE}",
+        help="an OpenAI-compatible server, which will be sent your text; its key is read from the provider's usual "
+        f"variable, such as $OPENAI_API_KEY, or else from ${KEY_VARIABLE}",
     )
     group.add_argument(
         "--context-tokens",
         metavar="N",
         type=int,
-        default=DEFAULT_CONTEXT_TOKENS,
-        help="the room for one request and its reply (default: %(default)s)",
+        help=f"the room for one request and its reply (default: what the server says, or {DEFAULT_CONTEXT_TOKENS})",
     )
     group.add_argument(
         "--concurrency",
@@ -78,16 +98,21 @@ def add_llm_arguments(parser: argparse.ArgumentParser) -> argparse._ArgumentGrou
     return group
 
 
-def llm_from_arguments(arguments: argparse.Namespace) -> LLM | None:
-    """The LLM that the command line names, or None if it names none."""
+def llm_from_arguments(arguments: argparse.Namespace, **options: Any) -> LLM | None:
+    """The LLM that the command line names, or None if it names none. `options` are further ones of `open_llm`."""
     if arguments.llm is None:
         if arguments.base_url is not None:
             raise FicClaimError("--base-url needs --llm MODEL, the name of the model on that server.")
         return None
-    return open_llm(
-        arguments.llm,
-        arguments.base_url,
-        context_tokens=arguments.context_tokens,
-        concurrency=arguments.concurrency,
-        timeout=arguments.timeout,
-    )
+    return open_llm(arguments.llm, arguments.base_url, **_settings(arguments) | options)
+
+
+def secondary_llm_from_arguments(arguments: argparse.Namespace, model: str, base_url: str | None) -> LLM:
+    """A second model with the same settings. It gets the first one's key only if it is on the same server."""
+    if base_url is None or origin(base_url) == origin(arguments.base_url or ""):
+        return open_llm(model, base_url, **_settings(arguments))
+    return open_llm(model, Server(base_url, key_variable=SECONDARY_KEY_VARIABLE), **_settings(arguments))
+
+
+def _settings(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(arguments, name) for name in ("context_tokens", "concurrency", "timeout")}

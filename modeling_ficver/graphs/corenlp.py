@@ -1,5 +1,6 @@
 """The paper's extractor: CoreNLP's NER, coreference and OpenIE, through `stanza.server`."""
 
+import logging
 import os
 import shutil
 import socket
@@ -12,14 +13,17 @@ from typing import Any
 from ficclaim_core.errors import FicClaimError, first_line
 from ficclaim_core.storage.cache import cache_folder
 from ficclaim_core.storage.files import replacing_folder
-from ficclaim_core.terminal import say
 from modeling_ficver.graphs.graph import Triple
 
+logger = logging.getLogger(__name__)
+
 VERSION = "4.5.10"
+# Left to itself, stanza would take $CORENLP_URL, which is our server, for the place to download from.
+DOWNLOAD_URL = "https://huggingface.co/stanfordnlp/CoreNLP/resolve/{tag}/stanford-corenlp-latest.zip"
 ANNOTATORS = "tokenize,pos,lemma,ner,depparse,coref,natlog,openie"
-# They go with every request, because a server that was already running has not seen ours.
-PROPERTIES = {"openie.resolve_coref": "true", "ssplit.eolonly": "true"}
 TIMEOUT_MILLISECONDS = 600_000
+# They go with every request, because a server that was already running has not seen ours.
+PROPERTIES = {"openie.resolve_coref": "true", "ssplit.eolonly": "true", "timeout": str(TIMEOUT_MILLISECONDS)}
 LONGEST_REQUEST = 1_000_000
 
 
@@ -33,14 +37,14 @@ def install() -> None:
 
     home = corenlp_home()
     if any(home.glob("*.jar")):
-        say(f"CoreNLP is already in {home}.")
+        logger.info(f"CoreNLP is already in {home}.")
         return
     if home.exists() and any(home.iterdir()):
         raise FicClaimError(f"{home}: is not empty. Set CORENLP_HOME to a new folder.")
-    say(f"Downloading CoreNLP {VERSION}, which is under the GPL, into {home}.")
+    logger.info(f"Downloading CoreNLP {VERSION}, which is under the GPL, into {home}.")
     with replacing_folder(home) as draft:
         # Its own messages would name the scratch folder.
-        stanza.install_corenlp(str(draft), version=VERSION, logging_level="ERROR")
+        stanza.install_corenlp(str(draft), url=DOWNLOAD_URL, version=VERSION, logging_level="ERROR")
 
 
 def require_corenlp() -> None:
@@ -97,7 +101,7 @@ def _connect() -> Any:
     if url := os.environ.get("CORENLP_URL"):
         return CoreNLPClient(StartServer.DONT_START, endpoint=url.rstrip("/"), **options)
     require_corenlp()
-    say("Starting CoreNLP, which takes about a minute.")
+    logger.info("Starting CoreNLP, which takes about a minute.")
     return CoreNLPClient(
         endpoint=f"http://localhost:{_free_port()}",
         classpath=str(corenlp_home() / "*"),

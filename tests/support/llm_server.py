@@ -45,11 +45,11 @@ HANG = Response(None, status=0)
 DISCONNECT = Response(None, status=-1)
 
 
-def completion(text, finish_reason="stop", prompt_tokens=None, refusal=None):
-    message = {"role": "assistant", "content": text, "refusal": refusal}
+def completion(text, finish_reason="stop", prompt_tokens=None, refusal=None, completion_tokens=1, **more):
+    message = {"role": "assistant", "content": text, "refusal": refusal, **more}
     body = {"object": "chat.completion", "choices": [{"index": 0, "finish_reason": finish_reason, "message": message}]}
     if prompt_tokens is not None:
-        body["usage"] = {"prompt_tokens": prompt_tokens, "completion_tokens": 1, "total_tokens": prompt_tokens + 1}
+        body["usage"] = {"prompt_tokens": prompt_tokens, "completion_tokens": completion_tokens}
     return Response(body)
 
 
@@ -71,10 +71,13 @@ def overflow():
 
 
 class LLMServer:
-    """`url` is its base URL, `requests` is what it has received, and `script` may be replaced while it runs."""
+    """`url` is its base URL, `requests` is what it has been asked, and `script` may be replaced while it runs.
 
-    def __init__(self, script="OK"):
-        self.script = script
+    `pages` holds its answers to GET by path, each a JSON value or a `Response`.
+    """
+
+    def __init__(self, script="OK", pages=None):
+        self.script, self.pages = script, pages or {}
         self.requests = []
         self._lock = threading.Lock()
         self._closing = threading.Event()
@@ -113,6 +116,13 @@ class _Handler(BaseHTTPRequestHandler):
             response = self.server.mock.answer(Received(body, {k.lower(): v for k, v in self.headers.items()}))
         else:
             response = http_error(404, "Not Found")
+        self._send(response)
+
+    def do_GET(self):
+        page = self.server.mock.pages.get(self.path, http_error(404, "Not Found"))
+        self._send(page if isinstance(page, Response) else Response(page))
+
+    def _send(self, response):
         if response.status <= 0:
             return
         is_page = isinstance(response.body, str)
