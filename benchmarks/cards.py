@@ -9,9 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from benchmarks.record import RESULTS, ROOT, markdown_table, record
+from benchmarks.record import RESULTS, ROOT, record
 from ficclaim_core.models.embedding import DEFAULT_ENCODER
 from ficclaim_core.storage.files import write_text
+from ficclaim_core.storage.tables import markdown_table
 from ficclaim_dataset import Recipe, build
 from hub_cards import dataset_card
 from hub_cards.artifacts import SHIPPED, read_run, weights_hash

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ficclaim_core.storage.files import write_json, write_text
+from ficclaim_core.storage.tables import markdown_table
 
 ROOT = Path(__file__).resolve().parent.parent
 RESULTS = ROOT / "benchmarks" / "results"
@@ -23,12 +24,6 @@ def record(name: str, command: str, tables: dict[str, Rows], **details: Any) -> 
     """Write `results/NAME.json`. A row's keys are its column headings, and its numbers are already rounded."""
     machine = f"{os.cpu_count()} {platform.machine()} cores"
     write_json(RESULTS / f"{name}.json", {"command": command, "machine": machine, "tables": tables, **details})
-
-
-def markdown_table(rows: Rows) -> str:
-    columns = list(dict.fromkeys(column for row in rows for column in row))
-    cells = [["" if row.get(column) is None else str(row[column]) for column in columns] for row in rows]
-    return "".join(f"| {' | '.join(line)} |\n" for line in [columns, ["---"] * len(columns), *cells])
 
 
 def pages() -> list[Path]:

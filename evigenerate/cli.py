@@ -1,5 +1,6 @@
 """The `evigenerate` command."""
 
+import logging
 import sys
 from argparse import Namespace
 from contextlib import ExitStack
@@ -20,8 +21,10 @@ from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import LLM, llm_from_arguments, open_llm
 from ficclaim_core.processes import is_main_process
 from ficclaim_core.sharding import in_batches, share_out
-from ficclaim_core.storage.files import replacing_file
-from ficclaim_core.terminal import EXIT_ERROR, EXIT_UNCHECKED, run_command, say
+from ficclaim_core.storage.outputs import Outputs
+from ficclaim_core.terminal import EXIT_ERROR, EXIT_UNCHECKED, run_command
+
+logger = logging.getLogger(__name__)
 
 CLAIMS_PER_BATCH = 256
 SHARDED_COMMANDS = ("check", "dataset")
@@ -30,7 +33,8 @@ ON_THIS_MACHINE = "local"
 
 def check(arguments: Namespace) -> int:
     rows = _rows_to_check(arguments)
-    _check_output(arguments.output, [arguments.input, *(arguments.source or ()), *arguments.prompts])
+    outputs = Outputs([arguments.input, *(arguments.source or ()), *arguments.prompts], arguments.force)
+    outputs.check(filter(None, [arguments.output]))
     llm, secondary_llm = _llms(arguments)
     named = {name: getattr(arguments, name) for name in ("strategy", "filter", "prompts", "turns", "samples", "binary")}
     checker = build_checker(
@@ -44,52 +48,57 @@ def check(arguments: Namespace) -> int:
     )
     for row in rows:
         if isinstance(row, BadRow):
-            say(f"{arguments.input}, line {row.line}: {row.reason}")
+            logger.warning(f"{arguments.input}, line {row.line}: {row.reason}")
     claims = [row for row in rows if isinstance(row, Claim)]
     generates = checker.writer is not None and arguments.evidence_field is None
     if claims and llm is None and (generates or {arguments.verifier, arguments.corrector} & {WITH_EVIDENCE, ALONE}):
-        say(SMALL_LLM_WARNING)
+        logger.warning(SMALL_LLM_WARNING)
     batches = in_batches(claims, CLAIMS_PER_BATCH)
     results = share_out(checker.check, batches, "Batches of claims checked")
     if not is_main_process():
         return 0
-    show, checked = as_json_line if arguments.format == "jsonl" else as_text, 0
+    implies_json = arguments.output and arguments.output.suffix.lower() in (".jsonl", ".ndjson")
+    show = as_json_line if arguments.format == "jsonl" or (implies_json and not arguments.format) else as_text
+    checked, out = 0, sys.stdout
     with ExitStack() as stack:
-        out = sys.stdout
-        if arguments.output and claims:
-            draft = stack.enter_context(replacing_file(arguments.output))
-            out = stack.enter_context(draft.open("w", encoding="utf-8", newline="\n"))
         for batch, of_batch in zip(batches, results, strict=True):
             for claim, result in zip(batch, of_batch, strict=True):
                 if result.error:
-                    say(f"{_place(arguments.input, claim)}: not checked: {result.error}.")
-                else:
-                    out.write(show(result, arguments.transcripts))
-                    checked += 1
+                    logger.warning(f"{_place(arguments.input, claim)}: not checked: {result.error}.")
+                    continue
+                # Opened at the first result, so that a run with none leaves the earlier file.
+                if arguments.output and not checked:
+                    draft = stack.enter_context(outputs.file(arguments.output))
+                    out = stack.enter_context(draft.open("w", encoding="utf-8", newline="\n"))
+                out.write(show(result, arguments.transcripts))
+                checked += 1
             out.flush()
     if checked < len(rows):
-        say(f"{len(rows) - checked} of {len(rows)} rows were not checked. A second run repeats no finished work.")
+        logger.warning(
+            f"{len(rows) - checked} of {len(rows)} rows were not checked. A second run repeats no finished work."
+        )
     return 0 if checked == len(rows) else EXIT_UNCHECKED if checked else EXIT_ERROR
 
 
 def dataset(arguments: Namespace) -> int:
     claims = balanced_sample(read_labelled_claims(arguments.input), arguments.claims, arguments.seed)
-    check_room_for_dataset(arguments.output, len(claims))
+    outputs = Outputs([arguments.input, *arguments.prompts], arguments.force)
+    check_room_for_dataset(arguments.output, len(claims), outputs)
     llm, secondary_llm = _llms(arguments)
     prompt = find_prompt(arguments.strategy, arguments.prompts)
     generator = EvidenceGenerator(prompt, llm or open_llm(DEFAULT_LLM), secondary_llm, arguments.turns)
     writer = EvidenceWriter(generator, arguments.filter)
     if llm is None:
-        say(SMALL_LLM_WARNING)
+        logger.warning(SMALL_LLM_WARNING)
     shares = in_batches([claim.text for claim in claims], len(claims))
     written = [evidence for share in share_out(writer.write, shares, "Shares of claims") for evidence in share]
     if not is_main_process():
         return 0
     failed = [(claim, evidence) for claim, evidence in zip(claims, written, strict=True) if evidence.error]
     for claim, evidence in failed:
-        say(f"{_place(arguments.input, claim)}: left out: {evidence.error}.")
-    sizes = save_evidence_dataset(arguments.output, claims, written, describe(writer, arguments.input))
-    say(f"Saved {sizes['train']} training and {sizes['test']} test claims in {arguments.output}.")
+        logger.warning(f"{_place(arguments.input, claim)}: left out: {evidence.error}.")
+    sizes = save_evidence_dataset(arguments.output, claims, written, describe(writer, arguments.input), outputs)
+    logger.info(f"Saved {sizes['train']} training and {sizes['test']} test claims in {arguments.output}.")
     return EXIT_UNCHECKED if failed else 0
 
 
@@ -104,12 +113,12 @@ def prompts(arguments: Namespace) -> None:
     for prompt in known:
         if prompt.name not in varied:
             print(f"{prompt.name:30} {prompt.about}")
-    say(f"A strategy's own name uses built-in hints, which need no download: {', '.join(sorted(varied))}.")
+    logger.info(f"A strategy's own name uses built-in hints, which need no download: {', '.join(sorted(varied))}.")
 
 
 def sheet(arguments: Namespace) -> None:
-    count = export_sheet(arguments.datasets, arguments.output, arguments.claims, arguments.seed)
-    say(
+    count = export_sheet(arguments.datasets, arguments.output, arguments.claims, arguments.seed, arguments.force)
+    logger.info(
         f"Saved {count} claims in {arguments.output}. Give each person a copy, to rank each claim's rows from 1 (best) "
         f"for {', '.join(CRITERIA)}. Keep {key_path(arguments.output)} from them: `evigenerate ranks` needs it."
     )
@@ -130,14 +139,6 @@ def _rows_to_check(arguments: Namespace) -> list[Claim | BadRow]:
     if len(arguments.claims) > 1 and any(" " not in text.strip() for text in arguments.claims):
         raise FicClaimError("The claim came as separate words. Put it in quotes.")
     return [replace(as_claim(text), id=number) for number, text in enumerate(arguments.claims, start=1)]
-
-
-def _check_output(output: Path | None, inputs: list[Path | None]) -> None:
-    if output and output.exists():
-        if output.is_dir():
-            raise FicClaimError(f"{output}: this is a folder. Give --output a file's name.")
-        if any(path and path.exists() and output.samefile(path) for path in inputs):
-            raise FicClaimError(f"{output}: this is also an input. Give --output another name.")
 
 
 def _llms(arguments: Namespace) -> tuple[LLM | None, LLM | None]:

@@ -9,6 +9,7 @@ from evigenerate.generation.filters import DEFAULT_FILTER, FILTERS
 from evigenerate.generation.prompts import DEFAULT_STRATEGY
 from ficclaim_core import __version__
 from ficclaim_core.llm import add_llm_arguments
+from ficclaim_core.storage.outputs import add_force_option
 
 _CLAIM_FILES = "JSON Lines, CSV or a claim a line, gzipped or not"
 _EXIT_CODES = "Exit codes: 0 every claim was checked, 2 nothing could be done, 3 some rows were reported and skipped."
@@ -34,6 +35,7 @@ def build_parser() -> argparse.ArgumentParser:
     dataset.add_argument("--output", type=Path, required=True, metavar="FOLDER", help="a killed run resumes")
     dataset.add_argument("--claims", type=int, metavar="N", help="how many (default: all that can be balanced)")
     dataset.add_argument("--seed", type=int, default=0, help="for drawing the claims (default: 0)")
+    add_force_option(dataset)
     _add_generation(dataset)
 
     sheet = command("sheet", "export evidence as a CSV sheet for people to rank")
@@ -41,6 +43,7 @@ def build_parser() -> argparse.ArgumentParser:
     sheet.add_argument("--output", type=Path, required=True, metavar="FILE", help="its key is saved beside it")
     sheet.add_argument("--claims", type=int, default=CLAIMS_ON_A_SHEET, metavar="N", help="default: %(default)s")
     sheet.add_argument("--seed", type=int, default=0, help="for drawing and shuffling (default: 0)")
+    add_force_option(sheet)
 
     ranks = command("ranks", "report the ranks on filled-in sheets, and how far they agree")
     ranks.add_argument("sheets", type=Path, nargs="+", metavar="SHEET", help="one for each person")
@@ -55,8 +58,9 @@ def _add_check(parser: argparse.ArgumentParser) -> None:
     add("--evidence-field", metavar="NAME", help="use the evidence in this field of each row, and generate none")
     add("--source", type=Path, nargs="+", action="extend", metavar="FILE", help="check against your own documents")
     add("--binary", action="store_true", help="never answer UNCERTAIN")
-    add("--format", choices=("text", "jsonl"), default="text", help="default: text")
+    add("--format", choices=("text", "jsonl"), help="default: jsonl if --output ends in .jsonl or .ndjson, else text")
     add("--output", type=Path, metavar="FILE", help="write here, once all is done, in place of printing")
+    add_force_option(parser)
     add("--transcripts", action="store_true", help="show all that the LLMs said")
     add("--samples", type=int, default=1, metavar="N", help="samples of evidence; if they disagree, it is UNCERTAIN")
     add("--verifier", metavar="NAME", help="an NLI checkpoint, a folder from train_verifier, llm or llm-alone")

@@ -6,6 +6,7 @@ from typing import Any
 
 from evigenerate.checker import GENERATED, Result, Statement
 from evigenerate.data.claims import REFUTES
+from ficclaim_core.storage.tables import markdown_table
 from ficclaim_core.terminal import printable
 
 FIELDS = ("id", "claim", "verdict", "confidence", "evidence", "correction", "strategy")
@@ -31,19 +32,12 @@ def as_text(result: Result, transcripts: bool) -> str:
 
 def as_tables(tables: Mapping[str, Sequence[Mapping[str, Any]]]) -> str:
     """Titled Markdown tables, aligned so that they read well in a terminal too."""
-    blocks = []
-    for title, rows in tables.items():
-        columns = list(dict.fromkeys(column for row in rows for column in row))
-        cells = [columns, *([_cell(row.get(column)) for column in columns] for row in rows)]
-        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-        cells.insert(1, ["-" * width for width in widths])
-        lines = "".join(f"| {' | '.join(map(str.ljust, line, widths))} |\n" for line in cells)
-        blocks += [f"{title}\n\n{lines}"] if rows else []
-    return "\n".join(blocks)
+    shown = {title: [{name: _cell(row[name]) for name in row} for row in rows] for title, rows in tables.items()}
+    return "\n".join(f"{title}\n\n{markdown_table(rows, aligned=True)}" for title, rows in shown.items() if rows)
 
 
-def _cell(value: Any) -> str:
-    return "" if value is None else f"{value:.3f}" if isinstance(value, float) else printable(str(value))
+def _cell(value: Any) -> Any:
+    return f"{value:.3f}" if isinstance(value, float) else value
 
 
 def _provenance(statement: Statement) -> str:

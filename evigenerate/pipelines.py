@@ -1,5 +1,6 @@
 """Every stage as a Transformers pipeline, and one that joins them. Importing this module registers their tasks."""
 
+import logging
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, fields, replace
@@ -22,7 +23,8 @@ from evigenerate.verification.verifiers import ModelVerifier, open_verifier
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import LLM, llm_from_model
 from ficclaim_core.models.nli import DEFAULT_NLI, NLIScorer
-from ficclaim_core.terminal import say
+
+logger = logging.getLogger(__name__)
 
 ITEMS_PER_BATCH = 64
 
@@ -181,7 +183,7 @@ class EviGeneratePipeline(_Stage):
 
     def _forward(self, claims: list[Claim], checker: Checker) -> list[Any]:
         if self._must_warn and any(claim.evidence is None for claim in claims):
-            say(SMALL_LLM_WARNING)
+            logger.warning(SMALL_LLM_WARNING)
             self._must_warn = False
         return checker.check(claims)
 

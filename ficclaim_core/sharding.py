@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import TypeVar
 
 from ficclaim_core.processes import process_count
-from ficclaim_core.terminal import progress
+from ficclaim_core.progress import progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import logging
 import sys
 from collections import Counter
 from collections.abc import Sequence
@@ -12,14 +13,17 @@ from ficclaim_core import __version__
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import add_llm_arguments
 from ficclaim_core.storage.files import read_json_lines
+from ficclaim_core.storage.outputs import Outputs, add_force_option
 from ficclaim_core.storage.tables import is_csv
-from ficclaim_core.terminal import printable, run_command, say
+from ficclaim_core.terminal import printable, run_command
 from ficclaim_dataset.folder import Manifest, build, open_split
 from ficclaim_dataset.marking import one_row_a_story, read_marks, write_unlabelled
 from ficclaim_dataset.negated import ACCEPTED, config_of_id
 from ficclaim_dataset.recipe import DEFAULT_CONFIGS, GROUNDED, GROUNDERS, SPLITS, Recipe, config_name
 from ficclaim_dataset.scoring import score
 from hub_cards.options import add_push_options, add_unlicensed_option, check_push, push_if_asked
+
+logger = logging.getLogger(__name__)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -40,6 +44,7 @@ def _add_build(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(run=_build)
     parser.add_argument("--out", type=Path, default=Path("ficclaim"), metavar="DIR", help="(default: ./ficclaim)")
     parser.add_argument("--num-proc", "--num_proc", type=int, default=1, metavar="N", help="worker processes")
+    add_force_option(parser)
 
     def number(group: argparse._ArgumentGroup, name: str, text: str) -> None:
         default = getattr(Recipe, name.replace("-", "_"))
@@ -104,7 +109,8 @@ def _add_score(parser: argparse.ArgumentParser) -> None:
 def _add_export(parser: argparse.ArgumentParser) -> None:
     parser.description = "Write one row of each story without its labels. `ficclaim score` reads the marked sheet."
     parser.set_defaults(run=_export)
-    parser.add_argument("out", type=Path, help="a new .csv or .jsonl file")
+    parser.add_argument("out", type=Path, help="a .csv or .jsonl file")
+    add_force_option(parser)
     _add_split_options(parser, GROUNDED, "(default: grounded)")
     parser.add_argument("--max-stories", type=int, metavar="N", help="a random sample of N stories")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="for the sample (default: 0)")
@@ -121,13 +127,15 @@ def _score(arguments: argparse.Namespace) -> None:
     wanted = set(ids) if arguments.partial or is_sheet else None
     figures = score(predictions, (row for row in rows if wanted is None or row["id"] in wanted))
     if missing := figures["rows_without_prediction"]:
-        say(f"{missing:,} rows have no prediction, and count as flagging nothing. --partial leaves them out.")
+        logger.warning(
+            f"{missing:,} rows have no prediction, and count as flagging nothing. --partial leaves them out."
+        )
     print(json.dumps({name: round(value, 4) for name, value in figures.items() if value is not None}, indent=2))
 
 
 def _export(arguments: argparse.Namespace) -> None:
-    if arguments.out.exists():
-        raise FicClaimError(f"{arguments.out} exists, and may hold someone's marks. Choose another name.")
+    outputs = Outputs([Path(arguments.dataset)], arguments.force)
+    outputs.check([arguments.out])
     if arguments.out.suffix.lower() not in (".csv", ".jsonl"):
         raise FicClaimError(f"{arguments.out}: the format is not known. End the name in .csv or .jsonl.")
     if arguments.max_stories is not None and arguments.max_stories < 1:
@@ -135,10 +143,12 @@ def _export(arguments: argparse.Namespace) -> None:
     _quieten_datasets()
     rows = open_split(arguments.dataset, arguments.config, arguments.split)
     chosen = one_row_a_story(list(rows["story_id"]), arguments.max_stories, arguments.seed)
-    write_unlabelled([rows[position] for position in chosen], arguments.out)
-    say(f"Wrote {len(chosen):,} stories to {arguments.out}.")
+    write_unlabelled([rows[position] for position in chosen], arguments.out, outputs)
+    logger.info(f"Wrote {len(chosen):,} stories to {arguments.out}.")
     if is_csv(arguments.out):
-        say("Put x under `error` beside each sentence that contradicts the story, and under `contradicts` say which.")
+        logger.info(
+            "Put x under `error` beside each sentence that contradicts the story, and under `contradicts` say which."
+        )
 
 
 def _build(arguments: argparse.Namespace) -> None:
@@ -146,11 +156,11 @@ def _build(arguments: argparse.Namespace) -> None:
     configs = [*(arguments.configs or DEFAULT_CONFIGS), *map(config_name, arguments.errors)]
     check_push(arguments, arguments.out)
     _quieten_datasets()
-    manifest = build(recipe, arguments.out, configs, arguments.num_proc)
+    manifest = build(recipe, arguments.out, configs, arguments.num_proc, arguments.force)
     _report(manifest)
     first = next(iter(manifest["configs"]))
     print(printable(f'Open it with load_dataset("{arguments.out.as_posix()}", "{first}").'))
-    push_if_asked(arguments, arguments.out, say)
+    push_if_asked(arguments, arguments.out)
 
 
 def _quieten_datasets() -> None:
@@ -163,9 +173,9 @@ def _quieten_datasets() -> None:
 
 def _report(manifest: Manifest) -> None:
     for reason, count in manifest["skipped_stories"].items():
-        say(f"Stories skipped: {count:,} {reason}.")
+        logger.warning(f"Stories skipped: {count:,} {reason}.")
     if not manifest["licensed"]:
-        say("Some stories state no licence, so the dataset is marked as not for publishing. See --license.")
+        logger.warning("Some stories state no licence, so the dataset is marked as not for publishing. See --license.")
     for name, config in manifest["configs"].items():
         sizes = ", ".join(f"{part['rows']:,} {split}" for split, part in config["splits"].items())
         stories = sum(part["stories"] for part in config["splits"].values())

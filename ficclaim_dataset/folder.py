@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import shutil
 import tempfile
 from collections import Counter
@@ -13,8 +14,9 @@ from typing import TYPE_CHECKING, Any
 from ficclaim_core import __version__
 from ficclaim_core.errors import FicClaimError, first_line
 from ficclaim_core.models.loading import HUB_ID
-from ficclaim_core.storage.files import replacing_folder, write_json, write_text
-from ficclaim_core.terminal import say
+from ficclaim_core.storage.files import read_json, write_json, write_text
+from ficclaim_core.storage.outputs import Outputs
+from ficclaim_core.storage.versions import require_known_format
 from ficclaim_dataset.corpus import Corpus
 from ficclaim_dataset.negators import open_negator
 from ficclaim_dataset.recipe import DEFAULT_CONFIGS, GROUNDED, SPLITS, Recipe, error_count
@@ -23,11 +25,12 @@ from hub_cards import dataset_card
 if TYPE_CHECKING:
     from datasets import Dataset
 
+logger = logging.getLogger(__name__)
+
 FORMAT_VERSION = 1
 MANIFEST, CARD, SCRIPT = "ficclaim.json", "README.md", "builder/ficclaim.py"
 # Paths and addresses of this machine stay out of a folder that may be published.
 _PRIVATE_OPTIONS = ("stories", "base_url", "context_tokens", "concurrency", "timeout")
-_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__")
 
 Manifest = dict[str, Any]
 
@@ -41,16 +44,26 @@ def build(
     out: str | Path = "ficclaim",
     configs: Sequence[str] = DEFAULT_CONFIGS,
     num_proc: int = 1,
+    force: bool = False,
 ) -> Manifest:
-    """Write a folder that `datasets.load_dataset` opens, whole or not at all, and return its manifest."""
+    """Write a folder that `datasets.load_dataset` opens, whole or not at all, and return its manifest.
+
+    Args:
+        recipe: The stories, and how errors are planted in them. By default, the bundled stories and rules.
+        out: The folder to write.
+        configs: The names of the configs to build.
+        num_proc: How many processes share the work.
+        force: Replace an earlier build even if it has been changed. Your other files in `out` are kept.
+    """
     recipe, out = recipe or Recipe(), Path(out)
     for config in configs:
         error_count(config)
     if num_proc < 1:
         raise FicClaimError(f"--num-proc is {num_proc}. Give a number above 0.")
     open_negator(recipe)
-    _check_replaceable(out)
-    with replacing_folder(out) as draft:
+    outputs, own = Outputs(map(Path, recipe.stories), force), _own_files(out)
+    outputs.check_folder(out, own)
+    with outputs.folder(out, own) as draft:
         with tempfile.TemporaryDirectory(dir=draft, ignore_cleanup_errors=True) as scratch:
             built, corpora = _build_configs(recipe, list(dict.fromkeys(configs)), num_proc, draft, Path(scratch))
         sources = _sources(corpora)
@@ -66,22 +79,21 @@ def build(
         write_json(draft / MANIFEST, manifest)
         write_text(draft / CARD, dataset_card(manifest))
         write_text(draft / SCRIPT, Path(__file__).with_name("builder.py").read_text("utf-8"))
-        _check_replaceable(out)
     return manifest
 
 
 def read_manifest(folder: str | Path) -> Manifest:
     """What a built folder holds, how it was made, and whether all its text is `licensed`."""
     path = Path(folder) / MANIFEST
+    unreadable = FicClaimError(f"{folder}: no readable {MANIFEST}. Give a folder that `ficclaim build` wrote.")
+    if not path.is_file():
+        raise unreadable
     try:
-        manifest = json.loads(path.read_bytes())
-        newer = manifest["format_version"] > FORMAT_VERSION
-        if not newer:
-            _data_files(manifest)
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):
-        raise FicClaimError(f"{folder}: no readable {MANIFEST}. Give a folder that `ficclaim build` wrote.") from None
-    if newer:
-        raise FicClaimError(f"{folder}: written by a newer release (format {manifest['format_version']}). Upgrade.")
+        manifest = read_json(path)
+        require_known_format(manifest["format_version"], FORMAT_VERSION, folder)
+        _data_files(manifest)
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise unreadable from None
     return manifest
 
 
@@ -109,15 +121,8 @@ def _data_files(manifest: Manifest) -> list[str]:
     return [name for split in splits for name in split["files"]]
 
 
-def _check_replaceable(out: Path) -> None:
-    if not out.exists() or (out.is_dir() and not any(out.iterdir())):
-        return
-    if not (out / MANIFEST).is_file():
-        raise FicClaimError(f"{out} exists, and `ficclaim build` did not write it. Move it, or choose another --out.")
-    ours = {MANIFEST, CARD, SCRIPT, *_data_files(read_manifest(out))}
-    for name in (path.relative_to(out) for path in out.rglob("*") if not path.is_dir()):
-        if name.as_posix() not in ours and not set(name.parts) & set(_LITTER):
-            raise FicClaimError(f"{out} holds {name}, which a rebuild would delete. Move it, or choose another --out.")
+def _own_files(out: Path) -> set[str]:
+    return {MANIFEST, CARD, SCRIPT, *_data_files(read_manifest(out))} if (out / MANIFEST).is_file() else set()
 
 
 def _build_configs(
@@ -136,7 +141,7 @@ def _build_configs(
             built[config] = entry
         else:
             outcomes = ", ".join(f"{count} {outcome}" for outcome, count in entry["edits"].items()) or "none found"
-            say(f"{config} is left out: no story has enough sentences that can be edited ({outcomes}).")
+            logger.warning(f"{config} is left out: no story has enough sentences that can be edited ({outcomes}).")
     if not built:
         raise NoRowsError("No config has any row. Give longer stories, fewer errors or another negator.")
     return built, list(corpora.values())

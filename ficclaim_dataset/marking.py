@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.storage.files import replacing_file
+from ficclaim_core.storage.outputs import Outputs
 from ficclaim_core.storage.tables import as_cell
 from ficclaim_dataset.tables import Row, csv_rows
 
@@ -22,9 +22,9 @@ def one_row_a_story(story_ids: Sequence[str], count: int | None, seed: int) -> l
     return list({story_ids[position]: position for position in order}.values())[:count]
 
 
-def write_unlabelled(rows: Sequence[Row], path: Path) -> None:
+def write_unlabelled(rows: Sequence[Row], path: Path, outputs: Outputs) -> None:
     """A CSV sheet with a line for each sentence or, if `path` ends in .jsonl, `id` and `sentences` for each story."""
-    with replacing_file(path) as draft:
+    with outputs.file(path) as draft:
         if path.suffix.lower() == ".jsonl":
             lines = (json.dumps({"id": row["id"], "sentences": row["sentences"]}) + "\n" for row in rows)
             draft.write_bytes("".join(lines).encode())

@@ -77,7 +77,7 @@ def read_run(folder: Path, kind: str) -> Run:
 
 def weights_hash(folder: Path) -> str:
     digest = hashlib.sha256()
-    for name, path in _model_files(folder).items():
+    for name, path in model_files(folder).items():
         if name.endswith(".safetensors"):
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
@@ -85,7 +85,7 @@ def weights_hash(folder: Path) -> str:
 
 
 def _open_model(folder: Path, name: str, on_hub: bool, license: str | None) -> Artifact:
-    kind, files = _kind_of(folder), _model_files(folder)
+    kind, files = _kind_of(folder), model_files(folder)
     if not any(file.endswith(".safetensors") for file in files):
         raise HubError(f"{folder}: holds no weights. Run its training command again.")
     run = replace(read_run(folder, kind), **_record(SHIPPED).get(weights_hash(folder), {}))
@@ -113,9 +113,7 @@ def _kind_of(folder: Path) -> str:
         if "classifier" in (adapter.get("modules_to_save") or ()):
             return "judge"
     if (folder / "ranker.safetensors").is_file() and (folder / "calibration.json").is_file():
-        # Weights of format 1 have no matcher.
-        adapters = [name for name in _ADAPTERS_OF_ENGINE if name != "matcher" or (folder / name).is_dir()]
-        _existing(folder, [f"{adapter}/adapter_model.safetensors" for adapter in adapters])
+        _existing(folder, [f"{adapter}/adapter_model.safetensors" for adapter in _ADAPTERS_OF_ENGINE])
         return "engine"
     raise HubError(
         f"{folder}: holds no finished dataset, model or adapter of ours. Give a build's or a trainer's output."
@@ -128,7 +126,7 @@ def _is_model_file(name: str) -> bool:
     return is_wanted and folder in ("", *_ADAPTERS_OF_ENGINE)
 
 
-def _model_files(folder: Path) -> dict[str, Path]:
+def model_files(folder: Path) -> dict[str, Path]:
     patterns = ["*", *(f"{name}/*" for name in _ADAPTERS_OF_ENGINE if (folder / "ranker.safetensors").exists())]
     found = {path.relative_to(folder).as_posix(): path for pattern in patterns for path in folder.glob(pattern)}
     return {name: path for name, path in sorted(found.items()) if _is_model_file(name) and path.name != PLOT}

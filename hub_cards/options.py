@@ -1,13 +1,15 @@
 """`--push_to_hub` and its companions, for every command that writes a folder."""
 
 import argparse
+import logging
 import os
-from collections.abc import Callable
 from pathlib import Path
 
 from hub_cards.artifacts import open_artifact
 from hub_cards.errors import HubError
 from hub_cards.upload import check_repo_id, check_token, default_name, upload, with_owner
+
+logger = logging.getLogger(__name__)
 
 
 def add_push_options(parser: argparse.ArgumentParser, id_help: str = "(default: your name, and the folder's)") -> None:
@@ -36,9 +38,7 @@ def check_push(arguments: argparse.Namespace, folder: Path) -> None:
         raise HubError("--hub_model_id and --private go with --push_to_hub. Add it, or leave them out.")
 
 
-def push_if_asked(
-    arguments: argparse.Namespace, folder: Path, say: Callable[[str], None], repo_id: str | None = None
-) -> None:
+def push_if_asked(arguments: argparse.Namespace, folder: Path, repo_id: str | None = None) -> None:
     """`repo_id` is for a command that makes several repositories."""
     if not arguments.push_to_hub or not is_main_process():
         return
@@ -48,8 +48,8 @@ def push_if_asked(
         repo_id = with_owner(repo_id)
         artifact = open_artifact(folder, repo_id, on_hub=True, license=license)
         for warning in artifact.warnings:
-            say(f"Note on {repo_id}: {warning}.")
-        say(upload(artifact, repo_id, private=arguments.private, allow_unlicensed=allowed))
+            logger.warning(f"Note on {repo_id}: {warning}.")
+        logger.info(upload(artifact, repo_id, private=arguments.private, allow_unlicensed=allowed))
     except HubError as error:
         owner, _, name = repo_id.rpartition("/")
         flags = " --private" * arguments.private + " --allow-unlicensed" * allowed

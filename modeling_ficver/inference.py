@@ -12,7 +12,7 @@ from transformers import AutoConfig, AutoModel
 
 from ficclaim_core.errors import FicClaimError, first_line
 from ficclaim_core.models.loading import HUB_ID, fast_dtype, load_pretrained
-from ficclaim_core.terminal import progress
+from ficclaim_core.progress import progress
 from modeling_ficver.configuration_ficver import DetectorConfig
 from modeling_ficver.modeling_detector import Detector, HeldEncoder
 from modeling_ficver.processing_ficver import FicVerProcessor

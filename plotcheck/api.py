@@ -12,7 +12,7 @@ from plotcheck.engine import Engine
 from plotcheck.engine_choice import choose_engine
 from plotcheck.findings import Report, Skipped
 from plotcheck.inputs.canon import canon_from_text, read_canon
-from plotcheck.inputs.manuscripts import read_inputs
+from plotcheck.inputs.loading import read_inputs
 from plotcheck.inputs.stories import Source, Story
 from plotcheck.reports.summary import left_out_lines
 from plotcheck.review import Criteria, review

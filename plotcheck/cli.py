@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ficclaim_core import __version__
 from ficclaim_core.llm import add_llm_arguments
+from ficclaim_core.storage.outputs import add_force_option
 from ficclaim_core.terminal import EXIT_ERROR, run_command
 from plotcheck.reports.destinations import FORMATS
 from plotcheck.run import run
@@ -53,10 +54,12 @@ def _parser() -> argparse.ArgumentParser:
     add("--min-confidence", metavar="P", type=float, help="show findings from this confidence up, from 0 to 1")
     add("--model", metavar="DIR", help="check with a trained FicVer model, in place of the default engine")
 
-    add = parser.add_argument_group("reports").add_argument
+    reports = parser.add_argument_group("reports")
+    add = reports.add_argument
     add("--format", choices=FORMATS, help="text by default; extracted prints the text as it was read, unchecked")
     add("-o", "--output", metavar="PATH", type=Path, help="write the report here; its ending implies the format")
     add("--bible", metavar="PATH", type=Path, help="also write the story bible, as .md or .json")
+    add_force_option(reports)
 
     add = parser.add_argument_group("from draft to draft (each may be given several times)").add_argument
     add("--ignore", metavar="FILE", type=Path, action="append", default=[], help="ids that you dismissed, one a line")

@@ -29,7 +29,7 @@ class Criteria:
     def canon_documents(self) -> list[Document]:
         return [canon.document for canon in self.canon]
 
-    def with_canon(self, story: Story) -> list[Sentence]:
+    def with_canon(self, story: Story) -> Sequence[Sentence]:
         """What the engine reads: the canon first, so that the manuscript is what contradicts it."""
         return in_sequence([*(canon.sentences for canon in self.canon), story.sentences])
 

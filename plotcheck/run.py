@@ -1,18 +1,18 @@
 """One run of the command: read everything, check each story, and write the reports."""
 
 import io
+import logging
 import sys
 from argparse import Namespace
-from contextlib import nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import LLM, llm_from_arguments
 from ficclaim_core.processes import is_main_process, process_count
 from ficclaim_core.sharding import share_out
-from ficclaim_core.storage.files import replacing_file
-from ficclaim_core.terminal import EXIT_ERROR, EXIT_UNCHECKED, printable, say
-from ficclaim_core.text.tagging import tagging_once
+from ficclaim_core.storage.outputs import Outputs
+from ficclaim_core.terminal import EXIT_ERROR, EXIT_UNCHECKED, printable
 from plotcheck.bible import files as bible_files
 from plotcheck.bible.building import build_bible
 from plotcheck.engine import Engine
@@ -21,9 +21,9 @@ from plotcheck.findings import Finding
 from plotcheck.inputs.baseline import read_baseline
 from plotcheck.inputs.canon import read_canon
 from plotcheck.inputs.dismissals import read_dismissals
-from plotcheck.inputs.manuscripts import STDIN, Inputs, read_inputs
+from plotcheck.inputs.loading import STDIN, read_inputs
 from plotcheck.inputs.stories import Story, as_series
-from plotcheck.reports.destinations import choose_format, refuse_output_as_chapter, refuse_unsafe_outputs, same_file
+from plotcheck.reports.destinations import choose_format, refuse_reports_as_chapters, report_outputs, same_file
 from plotcheck.reports.html import html_page
 from plotcheck.reports.jsonl import json_lines
 from plotcheck.reports.outcome import Outcome
@@ -33,7 +33,18 @@ from plotcheck.reports.text import findings_text, print_findings
 from plotcheck.reports.word.copies import copy_names, word_copies
 from plotcheck.review import Criteria, review
 
+logger = logging.getLogger(__name__)
+
 EXIT_CLEAN, EXIT_FINDINGS = 0, 1
+
+
+@dataclass(frozen=True)
+class Destination:
+    form: str
+    output: Path | None
+    """None for standard output."""
+    bible: Path | None
+    outputs: Outputs
 
 
 def run(options: Namespace) -> int:
@@ -51,38 +62,36 @@ def run(options: Namespace) -> int:
     helpers = [*options.canon, *options.ignore, *options.baseline]
     inputs = read_inputs(options.files, helpers)
     for reason in inputs.unread.values():
-        say(f"plotcheck: {reason}")
+        logger.warning(f"plotcheck: {reason}")
     if not inputs.stories:
         return EXIT_ERROR
     stories = [as_series(inputs.stories)] if options.series else inputs.stories
-    _refuse_bad_outputs(options, form, output, stories, inputs, helpers)
+    outputs = report_outputs([*inputs.paths, *helpers], STDIN in options.files, options.force)
+    destination = Destination(form, output, options.bible, outputs)
+    _refuse_bad_outputs(destination, stories, options.files)
 
     code = EXIT_CLEAN
     if form != "extracted" and not options.dry_run:
         engine = choose_engine(options.model, llm)
-        # The engine, the bible and the page's cast each read the tags.
-        with tagging_once() if len(stories) == 1 else nullcontext():
-            code = _check(stories, engine, Outcome(criteria, unread=inputs.unread), form, output, options.bible)
+        code = _check(stories, engine, Outcome(criteria, unread=inputs.unread), destination)
     elif is_main_process() and form == "extracted":
-        _write_extracted(stories, output)
+        _write_extracted(stories, destination)
     elif is_main_process() and llm is not None:
         _print_plan(stories, llm, criteria)
     return EXIT_ERROR if inputs.unread else code
 
 
-def _check(
-    stories: list[Story], engine: Engine, outcome: Outcome, form: str, output: Path | None, bible: Path | None
-) -> int:
+def _check(stories: list[Story], engine: Engine, outcome: Outcome, destination: Destination) -> int:
     reviews = share_out(lambda story: review(story, engine, outcome.criteria), stories, "Stories checked")
     if not is_main_process():
         return EXIT_CLEAN
     for checked in reviews:
-        if output is None:
-            _print_at_once(form, checked.report.findings, len(outcome.findings) + 1)
+        if destination.output is None:
+            _print_at_once(destination.form, checked.report.findings, len(outcome.findings) + 1)
         outcome.reviews.append(checked)
-    _write_report(outcome, form, output)
-    if bible:
-        _write_bible(outcome, engine, bible)
+    _write_report(outcome, destination)
+    if destination.bible and not _keeps_earlier(outcome, destination.bible):
+        _write_bible(outcome, engine, destination.bible, destination.outputs)
     if outcome.skipped:
         return EXIT_UNCHECKED
     # A launcher takes any code above 0 for a crash, and findings are none.
@@ -105,24 +114,30 @@ def _refuse_conflicts(options: Namespace, form: str, llm: LLM | None) -> None:
             raise FicClaimError(f"{canon}: given both as a manuscript and as --canon. Give it only once.")
 
 
-def _refuse_bad_outputs(
-    options: Namespace, form: str, output: Path | None, stories: list[Story], inputs: Inputs, helpers: list[Path]
-) -> None:
-    if options.bible and len(stories) > 1:
+def _refuse_bad_outputs(destination: Destination, stories: list[Story], sources: list[Path]) -> None:
+    form, output = destination.form, destination.output
+    if destination.bible and len(stories) > 1:
         raise FicClaimError("A bible describes one world. Add --series, or give one story.")
     reports = [] if output is None else copy_names(stories, output) if form == "docx" else [output]
-    refuse_unsafe_outputs([*reports, *filter(None, [options.bible])], [*inputs.paths, *helpers])
-    for report in reports if form != "html" else ():
-        refuse_output_as_chapter(report, options.files)
+    destination.outputs.check([*reports, *filter(None, [destination.bible])])
+    if form != "html":
+        refuse_reports_as_chapters(reports, sources)
 
 
-def _write_extracted(stories: list[Story], output: Path | None) -> None:
+def _keeps_earlier(outcome: Outcome, path: Path) -> bool:
+    """A run that checked nothing has failed, and the earlier output is worth more than its own."""
+    if keeps := path.exists() and outcome.checked_nothing:
+        logger.warning(f"plotcheck: nothing was checked, so {path} is left as it was.")
+    return keeps
+
+
+def _write_extracted(stories: list[Story], destination: Destination) -> None:
     documents = [document for story in stories for document in story.documents]
     named = (f"==> {printable(str(document.file))} <==\n{document.text}\n" for document in documents)
-    _write(documents[0].text if len(documents) == 1 else "".join(named), output)
+    _write(documents[0].text if len(documents) == 1 else "".join(named), destination)
     for story in stories:
         for line in left_out_lines(story):
-            say(line)
+            logger.info(line)
 
 
 def _print_plan(stories: list[Story], llm: LLM, criteria: Criteria) -> None:
@@ -139,47 +154,47 @@ def _print_at_once(form: str, findings: list[Finding], first_number: int) -> Non
         print(json_lines(findings), end="", flush=True)
 
 
-def _write_report(outcome: Outcome, form: str, output: Path | None) -> None:
-    lines = summary(outcome)
+def _write_report(outcome: Outcome, destination: Destination) -> None:
+    form, output, lines = destination.form, destination.output, summary(outcome)
     closing = "".join(f"{printable(line)}\n" for line in lines)
     if form == "text" and output is None:
         print(closing, end="")
         if outcome.skipped and not sys.stdout.isatty():
-            say("plotcheck: part of the text was not checked. The end of the report says which.")
+            logger.warning("plotcheck: part of the text was not checked. The end of the report says which.")
         return
-    if form == "text":
-        _write(findings_text(outcome.findings) + closing, output)
+    if output and _keeps_earlier(outcome, output):
+        output = None
+    elif form == "text":
+        _write(findings_text(outcome.findings) + closing, destination)
     elif form == "html":
-        _write(html_page(outcome), output)
+        _write(html_page(outcome), destination)
     elif form == "csv":
         # Without a byte order mark, Excel garbles curly quotes.
-        _write(("\ufeff" if output else "") + csv_text(outcome.findings), output)
+        _write(("\ufeff" if output else "") + csv_text(outcome.findings), destination)
     elif form == "jsonl" and output:
-        _write(json_lines(outcome.findings), output)
+        _write(json_lines(outcome.findings), destination)
     elif form == "docx" and output:
         for path, data in word_copies(outcome, output):
-            with replacing_file(path) as draft:
-                draft.write_bytes(data)
+            destination.outputs.write(path, data)
     for line in [*lines, *([f"Wrote {output}."] if output else [])]:
-        say(line)
+        logger.info(line)
 
 
-def _write_bible(outcome: Outcome, engine: Engine, path: Path) -> None:
+def _write_bible(outcome: Outcome, engine: Engine, path: Path, outputs: Outputs) -> None:
     [checked] = outcome.reviews
     facts = engine.facts(checked.story.sentences)
     bible = build_bible(checked.story, facts, [*checked.report.findings, *checked.known])
-    _write(bible_files.bible_text(bible, path), path)
-    say(f"Wrote the story bible to {path}.")
+    outputs.write(path, bible_files.bible_text(bible, path))
+    logger.info(f"Wrote the story bible to {path}.")
 
 
-def _write(text: str, output: Path | None) -> None:
+def _write(text: str, destination: Destination) -> None:
     """Line ends stay as they are, since offsets count them. Only a screen is spared the text's control codes."""
-    if output is None and sys.stdout.isatty():
+    if destination.output:
+        destination.outputs.write(destination.output, text)
+    elif sys.stdout.isatty():
         print("\n".join(map(printable, text.splitlines())))
-    elif output is None:
+    else:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(newline="")
         sys.stdout.write(text)
-    else:
-        with replacing_file(output) as draft:
-            draft.write_bytes(text.encode(errors="replace"))

@@ -6,6 +6,7 @@ python -m train_scripts.evaluate_plotcheck contradoc ContraDoc.json --llm MODEL 
 
 import argparse
 import json
+import logging
 import random
 import sys
 from dataclasses import asdict
@@ -15,14 +16,17 @@ from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import add_llm_arguments, llm_from_arguments
 from ficclaim_core.processes import is_main_process
 from ficclaim_core.sharding import share_out
-from ficclaim_core.storage.files import write_json
-from ficclaim_core.terminal import EXIT_UNCHECKED, run_command, say
+from ficclaim_core.storage.files import json_text
+from ficclaim_core.storage.outputs import Outputs, add_force_option
+from ficclaim_core.terminal import EXIT_UNCHECKED, run_command
 from plotcheck import check
 from plotcheck.engine import Engine
 from plotcheck.engine_choice import choose_engine
 from train_scripts.ficver.options import positive, probability
 from train_scripts.public_benchmarks.cases import FLAWED_FICTIONS_SPLIT, Case, read_contradoc, read_flawed_fictions
 from train_scripts.public_benchmarks.scoring import Outcome, figures, judge_report
+
+logger = logging.getLogger(__name__)
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -37,15 +41,16 @@ def main(argv: list[str] | None = None) -> int:
     add("--limit", type=positive, metavar="N", help="a random sample of N stories, the same each time")
     add("--min-confidence", type=probability, metavar="P", help="count findings from here up (default: the engine's)")
     add("--model", metavar="DIR", help="a trained FicVer, in place of the default engine")
-    add("--output", type=Path, metavar="FILE", help="also write the figures and each story's outcome to a new file")
+    add("--output", type=Path, metavar="FILE", help="also write the figures and each story's outcome to this file")
+    add_force_option(parser)
     add_llm_arguments(parser)
     arguments = parser.parse_args(argv)
     return run_command(parser.prog, lambda: _evaluate(arguments))
 
 
 def _evaluate(arguments: argparse.Namespace) -> int:
-    if arguments.output and arguments.output.exists():
-        raise FicClaimError(f"{arguments.output} exists. Choose another --output.")
+    outputs = Outputs([Path(arguments.source)], arguments.force)
+    outputs.check(filter(None, [arguments.output]))
     if arguments.model and arguments.llm:
         raise FicClaimError("--model and --llm each choose an engine. Give only one of them.")
     cases = _chosen_cases(arguments)
@@ -59,9 +64,11 @@ def _evaluate(arguments: argparse.Namespace) -> int:
         results["by_doc_type"] = {group: figures([one for one in outcomes if one.group == group]) for group in groups}
     print(json.dumps(results, indent=2))
     if arguments.output:
-        write_json(arguments.output, results | {"outcomes": list(map(asdict, outcomes))})
+        outputs.write(arguments.output, json_text(results | {"outcomes": list(map(asdict, outcomes))}))
     if unchecked := results["partly_unchecked"]:
-        say(f"{unchecked} stories were not wholly checked, and count with what was found. Run again to retry them.")
+        logger.warning(
+            f"{unchecked} stories were not wholly checked, and count with what was found. Run again to retry them."
+        )
     return EXIT_UNCHECKED if unchecked else 0
 
 

@@ -1,13 +1,15 @@
 """Train every model on every config, and write the table and its plots. Run it again to go on where it stopped."""
 
 import argparse
+import logging
 import sys
 from dataclasses import replace
 from pathlib import Path
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import add_llm_arguments, llm_from_arguments
-from ficclaim_core.terminal import printable, run_command, say
+from ficclaim_core.storage.outputs import Outputs, add_force_option
+from ficclaim_core.terminal import printable, run_command
 from ficclaim_dataset.recipe import error_count
 from hub_cards.options import add_push_options, check_push, is_main_process, push_if_asked
 from hub_cards.upload import default_name
@@ -18,6 +20,8 @@ from train_scripts.ficver.options import add_subsample_options, positive
 from train_scripts.ficver.presets import PRESETS, Preset
 from train_scripts.ficver.results import read_results
 from train_scripts.ficver.table_datasets import TableDatasets
+
+logger = logging.getLogger(__name__)
 
 _OVERRIDES = ("models", "configs", "seeds", "epochs", "extractor", "word2vec", "max_train_stories", "max_eval_stories")
 
@@ -31,6 +35,7 @@ def main(argv: list[str] | None = None) -> int:
     source.add_argument("--dataset", metavar="DIR", help="one that is already built")
     parser.add_argument("--dry_run", action="store_true", help="list the runs, and start none")
     parser.add_argument("--report_only", action="store_true", help="write the table from the finished runs")
+    add_force_option(parser)
     group = parser.add_argument_group("changes to the preset")
     group.add_argument("--models", nargs="+", choices=MODELS, metavar="MODEL", help=", ".join(MODELS))
     group.add_argument("--configs", nargs="+", metavar="CONFIG")
@@ -51,6 +56,9 @@ def _run(arguments: argparse.Namespace) -> None:
 
     output_dir = arguments.output_dir
     check_push(arguments, output_dir)
+    outputs = Outputs(map(Path, arguments.stories), arguments.force)
+    if not arguments.dry_run:
+        table.check_report(output_dir, outputs)
     if not arguments.report_only:
         preset, llm = _preset(arguments), llm_from_arguments(arguments)
         if arguments.dry_run:
@@ -64,18 +72,18 @@ def _run(arguments: argparse.Namespace) -> None:
         accelerator = start_accelerator(0)
         with accelerator.main_process_first():
             runs = datasets.runs()
-        table.run_all(accelerator, runs, output_dir, llm)
+        table.run_all(accelerator, runs, output_dir, llm, outputs)
         accelerator.end_training()
         if not accelerator.is_main_process:
             return
-    table.write_report(output_dir)
+    table.write_report(output_dir, outputs)
     print(printable(f"The table is {output_dir / 'table.md'}."))
     if arguments.push_to_hub and is_main_process():
         best = table.best_model(output_dir)
-        say(printable(f"Pushing {best}, which did best on validation."))
+        logger.info(f"Pushing {best}, which did best on validation.")
         write_card(best)
         arguments.hub_model_id = arguments.hub_model_id or default_name(output_dir)
-        push_if_asked(arguments, best, say)
+        push_if_asked(arguments, best)
 
 
 def _preset(arguments: argparse.Namespace) -> Preset:
@@ -86,7 +94,7 @@ def _preset(arguments: argparse.Namespace) -> Preset:
     if "llm" in preset.models and not arguments.llm:
         if arguments.models:
             raise FicClaimError("The llm baseline has no LLM. Add --llm MODEL, and --base-url URL if a server runs it.")
-        say("Leaving out the llm baseline, since no --llm is named.")
+        logger.warning("Leaving out the llm baseline, since no --llm is named.")
         preset = replace(preset, models=tuple(name for name in preset.models if name != "llm"))
     return replace(preset, swept_models=()) if arguments.no_sweeps else preset
 

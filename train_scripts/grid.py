@@ -1,6 +1,7 @@
 """Run EviGenerate's grid and print the paper's tables: `python -m train_scripts.grid`. A killed run resumes."""
 
 import argparse
+import logging
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -24,11 +25,14 @@ from ficclaim_core.llm import LLM, open_llm
 from ficclaim_core.llm.options import DEFAULT_TIMEOUT
 from ficclaim_core.processes import process_count
 from ficclaim_core.storage.cache import cache_key
-from ficclaim_core.storage.files import write_json
-from ficclaim_core.terminal import run_command, say
+from ficclaim_core.storage.files import json_text
+from ficclaim_core.storage.outputs import Outputs, add_force_option
+from ficclaim_core.terminal import run_command
 from hub_cards.options import add_push_options, add_unlicensed_option, check_push, push_if_asked
 from hub_cards.upload import default_name
 from train_scripts import train_corrector, train_verifier
+
+logger = logging.getLogger(__name__)
 
 GRID_FORMAT = 1
 DEFAULT, TRAIN = "default", "train:"
@@ -69,6 +73,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--concurrency", type=int, help="requests at once")
     add("--timeout", type=float, default=DEFAULT_TIMEOUT, help="seconds to wait for a reply (default: %(default)g)")
     add("--seed", type=int, default=0, help="for drawing the claims")
+    add_force_option(parser)
     add_push_options(parser, "how the id of each dataset and model starts (default: your name, and the folder's)")
     add("--license", metavar="NAME", help="of the claims, for the cards of what is pushed")
     add_unlicensed_option(parser)
@@ -78,6 +83,7 @@ def build_parser() -> argparse.ArgumentParser:
 class Grid:
     def __init__(self, arguments: argparse.Namespace) -> None:
         self.arguments = arguments
+        self.outputs = Outputs([arguments.data, *arguments.prompts], arguments.force)
         labelled = read_labelled_claims(arguments.data, arguments.evidence_field)
         self.claims = balanced_sample(labelled, arguments.claims, arguments.seed)
         self.trains = any(name.startswith(TRAIN) for name in arguments.verifier + arguments.corrector)
@@ -123,12 +129,14 @@ class Grid:
         llm, strategy = writer.generator.llm, writer.generator.prompt.name
         name = f"{strategy}-{writer.filter}-{cache_key(llm.identity, writer.generator.secondary_llm.identity)[:6]}"
         folder = self.arguments.output_dir / "evidence" / name
-        check_room_for_dataset(folder, len(self.claims))
-        say(f"Evidence from {llm.model}: {strategy}, {writer.filter}.")
+        check_room_for_dataset(folder, len(self.claims), self.outputs)
+        logger.info(f"Evidence from {llm.model}: {strategy}, {writer.filter}.")
         written = writer.write([claim.text for claim in self.claims])
         if errors := [evidence.error for evidence in written if evidence.error]:
-            say(f"{len(errors)} claims got no evidence, and count as wrong: {errors[0]}. A second run asks again.")
-        save_evidence_dataset(folder, self.claims, written, describe(writer, self.arguments.data))
+            logger.warning(
+                f"{len(errors)} claims got no evidence, and count as wrong: {errors[0]}. A second run asks again."
+            )
+        save_evidence_dataset(folder, self.claims, written, describe(writer, self.arguments.data), self.outputs)
         self.made[name] = folder
         claims = [replace(c, evidence=tuple(sentences_of(e.text))) for c, e in zip(self.claims, written, strict=True)]
         return Setting({"LLM": llm.model, "strategy": strategy, "filter": writer.filter}, claims, llm, folder)
@@ -166,7 +174,7 @@ class Grid:
         folder = self.arguments.output_dir / "models" / identity
         if not (folder / "results.json").exists():
             given = ["--data", setting.dataset, "--base_model", name.removeprefix(TRAIN), "--output_dir", folder]
-            trainer.run(trainer.build_parser().parse_args([*map(str, given), *shlex.split(options)]))
+            trainer.run(trainer.build_parser().parse_args([*map(str, given), *shlex.split(options)]), self.outputs)
         self.made[f"{trainer.__name__.rpartition('_')[2]}-{identity}"] = folder
         return str(folder)
 
@@ -189,15 +197,14 @@ def run(arguments: argparse.Namespace) -> None:
     check_push(arguments, arguments.output_dir)
     if arguments.push_to_hub and not (arguments.license or arguments.private or arguments.allow_unlicensed):
         raise FicClaimError("The claims state no licence. Add their --license, or --private, or --allow-unlicensed.")
-    grid = Grid(arguments)
+    grid, report = Grid(arguments), arguments.output_dir / "grid.json"
+    grid.outputs.check([report])
     tables = grid.run()
-    write_json(
-        arguments.output_dir / "grid.json", {"format": GRID_FORMAT, "data": arguments.data.name, "tables": tables}
-    )
+    grid.outputs.write(report, json_text({"format": GRID_FORMAT, "data": arguments.data.name, "tables": tables}))
     print(as_tables(tables), end="")
     stem = arguments.hub_model_id or default_name(arguments.output_dir)
     for ending, folder in grid.made.items():
-        push_if_asked(arguments, folder, say, f"{stem}-{ending}")
+        push_if_asked(arguments, folder, f"{stem}-{ending}")
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -1,12 +1,16 @@
 """Draw a story's knowledge graph, or install an extractor: `python -m train_scripts.knowledge_graph`."""
 
 import argparse
+import logging
 import sys
 from pathlib import Path
 
 from ficclaim_core.errors import FicClaimError, first_line
-from ficclaim_core.terminal import printable, run_command, say
+from ficclaim_core.storage.outputs import Outputs, add_force_option
+from ficclaim_core.terminal import printable, run_command
 from train_scripts.ficver.options import positive
+
+logger = logging.getLogger(__name__)
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -18,6 +22,7 @@ def main(argv: list[str] | None = None) -> int:
     show.add_argument("--extractor", choices=("rules", "stanza", "corenlp"), default="rules")
     show.add_argument("--clean_graph", action="store_true", help="merge aliases and drop overlapping triples")
     show.add_argument("--max_nodes", type=positive, default=150, metavar="N", help="to draw (default: %(default)s)")
+    add_force_option(show)
     show.set_defaults(run=_show)
     install = commands.add_parser("install", help="download an extractor's models, about 500 MB")
     install.add_argument("extractor", choices=("stanza", "corenlp"))
@@ -29,8 +34,8 @@ def main(argv: list[str] | None = None) -> int:
 def _show(arguments: argparse.Namespace) -> None:
     from ficclaim_core.readers import read_document
 
-    if arguments.output and arguments.output.resolve() == arguments.story.resolve():
-        raise FicClaimError(f"{arguments.output}: is the story itself. Choose another --output.")
+    outputs = Outputs([arguments.story], arguments.force)
+    outputs.check(filter(None, [arguments.output]))
     sentences = [sentence.text for sentence in read_document(arguments.story).sentences]
     from modeling_ficver.graphs import GraphReader, draw_graph
 
@@ -42,11 +47,12 @@ def _show(arguments: argparse.Namespace) -> None:
     if not graph.nodes:
         raise FicClaimError(f"{arguments.story}: no triple was found. Give a story in English.")
     if arguments.output:
-        draw_graph(graph, arguments.output, arguments.max_nodes)
+        with outputs.files_in(arguments.output.parent) as scratch:
+            draw_graph(graph, scratch / arguments.output.name, arguments.max_nodes)
     else:
         for subject, relation, target, sentence in graph.triples():
             print(sentence, *map(printable, (subject, relation, target)), sep="\t")
-    say(f"{len(graph.nodes)} nodes, {len(graph.edges)} edges, {graph.count_components()} components.")
+    logger.info(f"{len(graph.nodes)} nodes, {len(graph.edges)} edges, {graph.count_components()} components.")
 
 
 def _install(arguments: argparse.Namespace) -> None:

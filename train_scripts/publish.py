@@ -4,15 +4,18 @@ accelerate launch -m train_scripts.publish --namespace NAME ficclaim runs/five [
 """
 
 import argparse
+import logging
 import sys
 from pathlib import Path
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.terminal import printable, run_command, say
+from ficclaim_core.terminal import printable, run_command
 from hub_cards import HubError
 from hub_cards.artifacts import Artifact, open_artifact
 from hub_cards.options import add_unlicensed_option, is_main_process
 from hub_cards.upload import check_licence, check_repo_id, default_name, upload
+
+logger = logging.getLogger(__name__)
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -37,13 +40,13 @@ def _publish(arguments: argparse.Namespace) -> None:
     terms = {"private": arguments.private, "allow_unlicensed": arguments.allow_unlicensed}
     for repo_id, artifact in repos:
         for warning in artifact.warnings:
-            say(f"Note on {repo_id}: {warning}.")
+            logger.warning(f"Note on {repo_id}: {warning}.")
         try:
             check_licence(artifact, repo_id, **terms)
         except HubError as error:
             if not arguments.dry_run:
                 raise
-            say(f"A real run would stop here. {error}")
+            logger.warning(f"A real run would stop here. {error}")
     for repo_id, artifact in repos:
         if arguments.dry_run:
             _list(repo_id, artifact, arguments.private)

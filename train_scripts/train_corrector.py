@@ -1,10 +1,12 @@
 """Train a LoRA corrector on T5 or Flan-T5: `accelerate launch -m train_scripts.train_corrector`."""
 
 import argparse
+import logging
 import random
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from evigenerate.correction.masking import (
@@ -21,14 +23,16 @@ from evigenerate.text import content_words, words_of
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.models.loading import fast_dtype, load_pretrained
 from ficclaim_core.storage.cache import cache_key
-from ficclaim_core.terminal import say
+from ficclaim_core.storage.outputs import Outputs, add_force_option
 from hub_cards.options import add_push_options
 from train_scripts.claims.data import Splits, add_data_options, load_splits, sample, write_results
-from train_scripts.common.hub import run_trainer
+from train_scripts.common.hub import model_outputs, run_trainer
 from train_scripts.common.settings import TrainingSettings, add_training_options, settings_from, start_accelerator
 
 if TYPE_CHECKING:
     import torch
+
+logger = logging.getLogger(__name__)
 
 PAPER_SETTINGS = TrainingSettings(epochs=3, batch_size=8, learning_rate=3e-5)
 LEAST_SIMILARITY = 0.55
@@ -59,6 +63,7 @@ def build_parser() -> argparse.ArgumentParser:
         help="the frozen weights. auto, the default, is 4bit on a CUDA GPU that has bitsandbytes",
     )
     add_training_options(parser, PAPER_SETTINGS)
+    add_force_option(parser)
     add_push_options(parser)
     return parser
 
@@ -123,14 +128,14 @@ def build_model(arguments: argparse.Namespace, bits: str, device: "torch.device"
     return get_peft_model(base, LoraConfig(task_type="SEQ_2_SEQ_LM", **lora))
 
 
-def save_adapter(model: Any, arguments: argparse.Namespace) -> None:
+def save_adapter(model: Any, folder: Path, masked: bool) -> None:
     halved = {name: weight.half() for name, weight in model.state_dict().items() if "lora_" in name}
-    model.save_pretrained(arguments.output_dir, state_dict=halved, save_embedding_layers=False)
-    (arguments.output_dir / "README.md").unlink(missing_ok=True)
-    write_corrector_settings(arguments.output_dir, masked=arguments.objective == "masks")
+    model.save_pretrained(folder, state_dict=halved, save_embedding_layers=False)
+    (folder / "README.md").unlink(missing_ok=True)
+    write_corrector_settings(folder, masked)
 
 
-def run(arguments: argparse.Namespace) -> None:
+def run(arguments: argparse.Namespace, outputs: Outputs) -> None:
     from transformers import AutoTokenizer
 
     from train_scripts.common.loop import forget_checkpoint, predict, train
@@ -204,17 +209,20 @@ def run(arguments: argparse.Namespace) -> None:
         figures["metrics"] = correction_metrics(claims, written, references)
         figures["baseline"] = {"name": "copy the claim", **correction_metrics(claims, claims, references)}
     if accelerator.is_main_process:
-        save_adapter(model, arguments)
-        write_results(arguments, settings, splits, history, task="claim-correction", method=method, **figures)
+        with outputs.files_in(arguments.output_dir, last=["results.json"]) as draft:
+            save_adapter(model, draft, masked=arguments.objective == "masks")
+            write_results(
+                draft, arguments, settings, splits, history, task="claim-correction", method=method, **figures
+            )
         forget_checkpoint(arguments.output_dir)
         scored = f" SARI Final on refuted test claims: {figures['metrics']['sari_final']:.3f}." if test else ""
-        say(f"Saved the corrector in {arguments.output_dir}.{scored}")
+        logger.info(f"Saved the corrector in {arguments.output_dir}.{scored}")
     accelerator.wait_for_everyone()
 
 
 def main(argv: list[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
-    return run_trainer("train_corrector", arguments, lambda: run(arguments))
+    return run_trainer("train_corrector", arguments, lambda: run(arguments, model_outputs(arguments)))
 
 
 if __name__ == "__main__":

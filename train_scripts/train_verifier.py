@@ -1,6 +1,7 @@
 """Train the paper's verifier on BERT, RoBERTa, DeBERTa or OPT: `accelerate launch -m train_scripts.train_verifier`."""
 
 import argparse
+import logging
 import math
 from dataclasses import asdict
 from statistics import fmean, mode
@@ -14,11 +15,13 @@ from evigenerate.verification.verifiers import ModelVerifier
 from ficclaim_core.models.loading import load_pretrained
 from ficclaim_core.models.nli import NLIScorer
 from ficclaim_core.storage.cache import cache_key
-from ficclaim_core.terminal import say
+from ficclaim_core.storage.outputs import Outputs, add_force_option
 from hub_cards.options import add_push_options
 from train_scripts.claims.data import Splits, add_data_options, load_splits, sample, write_results
-from train_scripts.common.hub import run_trainer
+from train_scripts.common.hub import model_outputs, run_trainer
 from train_scripts.common.settings import TrainingSettings, add_training_options, settings_from, start_accelerator
+
+logger = logging.getLogger(__name__)
 
 PAPER_SETTINGS = TrainingSettings(epochs=10, batch_size=8, learning_rate=1e-5, weight_decay=0.0, schedule="constant")
 EVALUATION_BATCH = 32
@@ -35,6 +38,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--no_evidence", action="store_true", help="train a claim-only classifier")
     add("--freeze_embeddings", action="store_true", help="leave the word vectors alone, which saves time and memory")
     add_training_options(parser, PAPER_SETTINGS)
+    add_force_option(parser)
     add_push_options(parser)
     return parser
 
@@ -73,7 +77,7 @@ def examples_of(claims: list[Claim], scorer: NLIScorer) -> tuple[list[Example], 
     return examples, shortened
 
 
-def run(arguments: argparse.Namespace) -> None:
+def run(arguments: argparse.Namespace, outputs: Outputs) -> None:
     import torch
 
     from train_scripts.common.loop import forget_checkpoint, predict, train
@@ -90,7 +94,9 @@ def run(arguments: argparse.Namespace) -> None:
     scorer = NLIScorer.from_model(model, tokenizer)
     (training, validation, test), shortened = zip(*(examples_of(c, scorer) for c in vars(splits).values()), strict=True)
     if sum(shortened):
-        say(f"{sum(shortened)} claims have evidence too long for the model. Each keeps its most relevant window.")
+        logger.warning(
+            f"{sum(shortened)} claims have evidence too long for the model. Each keeps its most relevant window."
+        )
 
     def collate(examples: list[Example]) -> dict[str, Any]:
         evidence, claims, labels = map(list, zip(*examples, strict=True))
@@ -130,20 +136,23 @@ def run(arguments: argparse.Namespace) -> None:
         figures["baseline"] = {"name": "always the commonest label", **verification_metrics(labels, commonest)}
     if accelerator.is_main_process:
         model.config.calibration = asdict(calibration)
-        model.save_pretrained(arguments.output_dir)
-        tokenizer.save_pretrained(arguments.output_dir)
         method = {name: getattr(arguments, name) for name in ("no_evidence", "freeze_embeddings")}
         method["calibration"] = model.config.calibration
-        write_results(arguments, settings, splits, history, task="claim-verification", method=method, **figures)
+        with outputs.files_in(arguments.output_dir, last=["config.json", "results.json"]) as draft:
+            model.save_pretrained(draft)
+            tokenizer.save_pretrained(draft)
+            write_results(
+                draft, arguments, settings, splits, history, task="claim-verification", method=method, **figures
+            )
         forget_checkpoint(arguments.output_dir)
         scored = f" Test accuracy: {figures['metrics']['accuracy']:.3f}." if test else ""
-        say(f"Saved the verifier in {arguments.output_dir}.{scored}")
+        logger.info(f"Saved the verifier in {arguments.output_dir}.{scored}")
     accelerator.wait_for_everyone()
 
 
 def main(argv: list[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
-    return run_trainer("train_verifier", arguments, lambda: run(arguments))
+    return run_trainer("train_verifier", arguments, lambda: run(arguments, model_outputs(arguments)))
 
 
 if __name__ == "__main__":

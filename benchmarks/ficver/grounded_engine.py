@@ -14,9 +14,9 @@ from sklearn.metrics import average_precision_score
 
 from benchmarks.ficver.plan import JUDGES_READER
 from benchmarks.record import record
+from ficclaim_core.progress import progress
 from ficclaim_core.readers import document_from_text
 from ficclaim_core.storage.files import read_json_lines
-from ficclaim_core.terminal import progress
 from modeling_ficver.windows import Scores
 from plotcheck.engine import Engine
 from plotcheck.engine_choice import choose_engine

@@ -13,6 +13,7 @@ from typing import Any
 from benchmarks.ficver.plan import LONG_CONFIG, LONG_SUFFIX, Plan
 from benchmarks.record import RESULTS, ROOT, record
 from ficclaim_core.storage.files import write_json
+from ficclaim_core.storage.outputs import Outputs
 from ficclaim_core.terminal import run_command
 from ficclaim_dataset.recipe import DEFAULT_CONFIGS, GROUNDED, MIXED
 from train_scripts.common.settings import start_accelerator
@@ -99,7 +100,7 @@ def run_details(name: str, runs: Sequence[dict[str, Any]]) -> dict[str, Any]:
 
 
 def publish(plan: Plan) -> None:
-    table.write_report(plan.output_dir)
+    table.write_report(plan.output_dir, Outputs(force=True))
     cells = table.gather(plan.output_dir)
     details = [run_details(name, runs) for (_, name), runs in cells.items()]
     stories = table.story_lists(plan.output_dir)

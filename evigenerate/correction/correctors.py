@@ -1,5 +1,6 @@
 """Stage 4: a refuted claim is rewritten, and the rewrite is offered only if the verifier then supports it."""
 
+import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -12,9 +13,9 @@ from evigenerate.correction.t5 import DEFAULT_CORRECTOR, load_corrector, reads_m
 from evigenerate.text import WORD, content_words, readable, words_of
 from evigenerate.verification.verifiers import ALONE, WITH_EVIDENCE, Case, Verifier
 from ficclaim_core.llm import LLM
+from ficclaim_core.models.batching import compute_cached
 from ficclaim_core.models.loading import batches_by_length, model_fingerprint
-from ficclaim_core.storage.cache import DiskCache, cache_key
-from ficclaim_core.terminal import progress
+from ficclaim_core.storage.cache import DiskCache
 
 NO_CORRECTOR = "none"
 BEAMS_BY_ATTEMPT = (1, 4)
@@ -73,19 +74,16 @@ class T5Corrector(Corrector):
     def propose(self, cases: Sequence[Case], attempt: int = 0) -> list[list[str]]:
         beams = BEAMS_BY_ATTEMPT[attempt]
         read = [(readable(claim), corrector_evidence(claim, evidence)) for claim, evidence in cases]
-        keys = {pair: cache_key(CACHE_FORMAT, self._fingerprint, beams, pair) for pair in read}
-        written: dict[tuple[str, str], Any] = {
-            pair: self._cache.get_json(key) if self._fingerprint else None for pair, key in keys.items()
-        }
-        missing = [pair for pair, texts in written.items() if texts is None]
-        lengths = [len(words_of(" ".join(pair))) for pair in missing]
-        for batch in progress(batches_by_length(lengths, TOKENS_PER_BATCH // beams), "Correcting claims, batch"):
-            pairs = [missing[index] for index in batch]
-            for pair, texts in zip(pairs, self._generate(pairs, beams), strict=True):
-                written[pair] = texts
-                if self._fingerprint:
-                    self._cache.put_json(keys[pair], texts)
-        return [written[pair] for pair in read]
+        lengths = {pair: len(words_of(" ".join(pair))) for pair in read}
+        written = compute_cached(
+            read,
+            lambda pairs: (json.dumps(texts).encode() for texts in self._generate(pairs, beams)),
+            cache=self._cache if self._fingerprint else None,
+            identity=(CACHE_FORMAT, self._fingerprint, beams),
+            batches=lambda pairs: batches_by_length([lengths[pair] for pair in pairs], TOKENS_PER_BATCH // beams),
+            label="Correcting claims",
+        )
+        return list(map(json.loads, written))
 
     def _generate(self, pairs: list[tuple[str, str]], beams: int) -> list[list[str]]:
         model, tokenizer = self._loaded

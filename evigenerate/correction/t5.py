@@ -1,13 +1,13 @@
 """Loading a T5 corrector: the shipped adapter, one from `train_corrector`, or a whole model."""
 
-import json
 import warnings
 from pathlib import Path
 from typing import Any
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.models.loading import best_device, fast_dtype, load_pretrained
-from ficclaim_core.storage.files import read_text, write_json
+from ficclaim_core.storage.files import read_json, write_json
+from ficclaim_core.storage.versions import require_known_format
 
 DEFAULT_BASE = "google/flan-t5-base"
 DEFAULT_CORRECTOR = Path(__file__).parents[1] / "corrector_adapter"
@@ -21,8 +21,7 @@ def write_corrector_settings(folder: Path, masked: bool) -> None:
 def reads_masked_claims(name: str | Path) -> bool:
     """Whether a corrector wants heuristic masks. One that does not say is taken to be the paper's kind, which does."""
     settings = _json_file(name, SETTINGS_FILE) or {"format": SETTINGS_FORMAT, "masking": "heuristic"}
-    if settings.get("format") != SETTINGS_FORMAT:
-        raise FicClaimError(f"{name}: this corrector was saved in a newer format. Upgrade ficclaim to use it.")
+    require_known_format(settings.get("format"), SETTINGS_FORMAT, name)
     return settings.get("masking") == "heuristic"
 
 
@@ -74,6 +73,6 @@ def _json_file(name: str | Path, file: str) -> dict[str, Any] | None:
     if path is None or not Path(path).is_file():
         return None
     try:
-        return dict(json.loads(read_text(Path(path))))
+        return dict(read_json(Path(path)))
     except (ValueError, TypeError):
         raise FicClaimError(f"{path}: the file is damaged. Copy or train the corrector again.") from None

@@ -2,6 +2,7 @@
 
 import io
 import json
+import logging
 import random
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,8 +13,10 @@ from typing import Any
 from evigenerate.text import sentences_of
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.storage.files import read_lines, read_text
+from ficclaim_core.storage.parsing import NestingError, parse_json
 from ficclaim_core.storage.tables import is_csv, plain_suffix, read_table
-from ficclaim_core.terminal import say
+
+logger = logging.getLogger(__name__)
 
 SUPPORTS, REFUTES, UNCERTAIN = "SUPPORTS", "REFUTES", "UNCERTAIN"
 LABELS = (SUPPORTS, REFUTES)
@@ -75,9 +78,9 @@ def read_labelled_claims(path: Path, evidence_field: str | None = None) -> list[
         reason = f"line {bad[0].line}: {bad[0].reason}" if bad else "no row has a `label` of SUPPORTS or REFUTES."
         raise FicClaimError(f"{path}: {reason}")
     for row in bad:
-        say(f"{path}, line {row.line}: {row.reason}")
+        logger.warning(f"{path}, line {row.line}: {row.reason}")
     if unlabelled := len(rows) - len(claims) - len(bad):
-        say(f"{path}: left out {unlabelled} rows that are labelled neither SUPPORTS nor REFUTES.")
+        logger.warning(f"{path}: left out {unlabelled} rows that are labelled neither SUPPORTS nor REFUTES.")
     return claims
 
 
@@ -111,16 +114,18 @@ def _rows(path: Path) -> Iterator[tuple[int, Mapping[str, Any] | str]]:
 
 def _is_one_json_value(text: str) -> bool:
     try:
-        json.loads(text)
-    except (ValueError, RecursionError):
+        parse_json(text, "the text")
+    except ValueError:
         return False
     return True
 
 
 def _json_row(line: str) -> Mapping[str, Any] | str:
     try:
-        row = json.loads(line, parse_constant=lambda _: None)
-    except (ValueError, RecursionError):
+        row = parse_json(line, "the row", parse_constant=lambda _: None)
+    except NestingError as error:
+        return str(error)
+    except ValueError:
         row = None
     return row if isinstance(row, dict) else 'not a JSON object. Write it as {"claim": "..."}.'
 

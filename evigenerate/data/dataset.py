@@ -11,7 +11,9 @@ from evigenerate.generation.evidence import Evidence
 from evigenerate.generation.filters import EvidenceWriter
 from evigenerate.text import sentences_of
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.storage.files import read_text, replacing_folder, write_json, write_text
+from ficclaim_core.storage.files import read_json, write_json, write_text
+from ficclaim_core.storage.outputs import Outputs
+from ficclaim_core.storage.versions import require_known_format
 
 DATASET_FORMAT = 1
 DESCRIPTION_FILE = "evidence_dataset.json"
@@ -40,14 +42,17 @@ def split_of(position: int) -> str:
     return "test" if position // len(LABELS) % TEST_ONE_IN == TEST_ONE_IN - 1 else "train"
 
 
-def check_room_for_dataset(folder: Path, claim_count: int) -> None:
+def check_room_for_dataset(folder: Path, claim_count: int, outputs: Outputs) -> None:
     if claim_count < TEST_ONE_IN * len(LABELS):
         raise FicClaimError(f"{claim_count} claims cannot be split 80/20. Give {TEST_ONE_IN * len(LABELS)} or more.")
-    if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
-        return
-    ours = {DESCRIPTION_FILE, "README.md", "data"}
-    if not (folder / DESCRIPTION_FILE).is_file() or not {path.name for path in folder.iterdir()} <= ours:
-        raise FicClaimError(f"{folder}: holds something other than an evidence dataset. Choose another folder.")
+    outputs.check_folder(folder, _own_files(folder))
+
+
+def _own_files(folder: Path) -> set[str]:
+    if not (folder / DESCRIPTION_FILE).is_file():
+        return set()
+    data = (f"data/{path.name}" for split in SPLITS for path in folder.glob(f"data/{split}-{'[0-9a-f]' * 12}.parquet"))
+    return {DESCRIPTION_FILE, "README.md", *data}
 
 
 def describe(writer: EvidenceWriter, claims_file: Path) -> dict[str, Any]:
@@ -63,13 +68,12 @@ def describe(writer: EvidenceWriter, claims_file: Path) -> dict[str, Any]:
 
 
 def save_evidence_dataset(
-    folder: Path, claims: Sequence[Claim], written: Sequence[Evidence], description: dict[str, Any]
+    folder: Path, claims: Sequence[Claim], written: Sequence[Evidence], description: dict[str, Any], outputs: Outputs
 ) -> dict[str, int]:
     """Save the claims that got evidence, and return the size of each split."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    check_room_for_dataset(folder, len(claims))
     rows: dict[str, list[dict[str, Any]]] = {split: [] for split in SPLITS}
     for position, (claim, evidence) in enumerate(zip(claims, written, strict=True)):
         if not evidence.error:
@@ -84,7 +88,7 @@ def save_evidence_dataset(
     digests = {split: hashlib.sha256(json.dumps(rows[split]).encode()).hexdigest()[:12] for split in SPLITS}
     files = {split: f"data/{split}-{digest}.parquet" for split, digest in digests.items()}
     sizes = {split: len(rows[split]) for split in SPLITS}
-    with replacing_folder(folder) as draft:
+    with outputs.folder(folder, _own_files(folder)) as draft:
         (draft / "data").mkdir()
         for split, name in files.items():
             pq.write_table(pa.Table.from_pylist(rows[split], schema), draft / name)
@@ -98,12 +102,10 @@ def read_description(folder: Path) -> dict[str, Any]:
     if not path.is_file():
         raise FicClaimError(f"{folder}: not an evidence dataset. Make one with `evigenerate dataset`.")
     try:
-        description = json.loads(read_text(path))
-        is_newer = description["format"] > DATASET_FORMAT
+        description = read_json(path)
+        require_known_format(description["format"], DATASET_FORMAT, folder)
     except (ValueError, TypeError, KeyError):
         raise FicClaimError(f"{path}: the file is damaged. Make the dataset again.") from None
-    if is_newer:
-        raise FicClaimError(f"{folder}: saved in a newer format than {DATASET_FORMAT}. Upgrade ficclaim to use it.")
     return description
 
 

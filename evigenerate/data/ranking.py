@@ -2,7 +2,7 @@
 
 import csv
 import io
-import json
+import logging
 import random
 from collections import defaultdict
 from collections.abc import Sequence
@@ -15,9 +15,12 @@ from typing import Any
 from evigenerate.data.dataset import load_evidence_dataset, read_description
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.storage.cache import cache_key
-from ficclaim_core.storage.files import read_lines, read_text, write_json, write_text
+from ficclaim_core.storage.files import json_text, read_json, read_lines, read_text
+from ficclaim_core.storage.outputs import Outputs
 from ficclaim_core.storage.tables import as_cell, read_table
-from ficclaim_core.terminal import say
+from ficclaim_core.storage.versions import require_known_format
+
+logger = logging.getLogger(__name__)
 
 CRITERIA = ("conciseness", "usefulness", "clarity")
 KEY_FORMAT = 1
@@ -31,10 +34,12 @@ def key_path(sheet: Path) -> Path:
     return sheet.with_suffix(".key.json")
 
 
-def export_sheet(datasets: Sequence[Path], sheet: Path, count: int = CLAIMS_ON_A_SHEET, seed: int = 0) -> int:
+def export_sheet(
+    datasets: Sequence[Path], sheet: Path, count: int = CLAIMS_ON_A_SHEET, seed: int = 0, force: bool = False
+) -> int:
     """Write the sheet and its key, and return the number of claims on it."""
-    if existing := [path for path in (sheet, key_path(sheet)) if path.exists()]:
-        raise FicClaimError(f"{existing[0]}: already exists, and may hold someone's ranks. Choose another name.")
+    outputs, key_file = Outputs(datasets, force), key_path(sheet)
+    outputs.check([sheet, key_file])
     settings: dict[str, dict[str, str]] = {}
     for folder in datasets:
         about = read_description(folder)
@@ -56,8 +61,12 @@ def export_sheet(datasets: Sequence[Path], sheet: Path, count: int = CLAIMS_ON_A
             rows.append([item, as_cell(claim), as_cell(settings[name][claim]), *[""] * len(CRITERIA)])
     table = io.StringIO()
     csv.writer(table).writerows([["item", "claim", "evidence", *CRITERIA], *rows])
-    write_json(key_path(sheet), {"format": KEY_FORMAT, "items": items})
-    write_text(sheet, "\ufeff" + table.getvalue())
+    key = json_text({"format": KEY_FORMAT, "items": items})
+    # People may hold copies of the earlier sheet, and their ranks mean nothing without its key.
+    if not force and key_file.exists() and read_text(key_file) not in ("", key):
+        raise FicClaimError(f"{key_file}: already exists, as another sheet's key. Choose another name, or add --force.")
+    outputs.write(key_file, key)
+    outputs.write(sheet, "\ufeff" + table.getvalue())
     return len(chosen)
 
 
@@ -99,9 +108,8 @@ def _agreement(people: list[Ranks], criterion: str) -> dict[str, Any]:
 
 def _read_key(path: Path) -> dict[str, dict[str, Any]]:
     try:
-        key = json.loads(read_text(path))
-        if key["format"] > KEY_FORMAT:
-            raise FicClaimError(f"{path}: saved in a newer format than {KEY_FORMAT}. Upgrade ficclaim to use it.")
+        key = read_json(path)
+        require_known_format(key["format"], KEY_FORMAT, path)
         return {item: {"claim": about["claim"], "setting": about["setting"]} for item, about in key["items"].items()}
     except (ValueError, TypeError, KeyError, AttributeError):
         raise FicClaimError(f"{path}: not a sheet's key. Give the .key.json file that came with the sheet.") from None
@@ -127,7 +135,7 @@ def _read_sheet(path: Path, items: dict[str, dict[str, Any]]) -> Ranks:
     if not whole:
         raise FicClaimError(f"{path}: no claim is ranked. Fill in {', '.join(CRITERIA)} for every row of a claim.")
     if len(whole) < len(given):
-        say(f"{path}: left out {len(given) - len(whole)} rankings in which a row of the claim is blank.")
+        logger.warning(f"{path}: left out {len(given) - len(whole)} rankings in which a row of the claim is blank.")
     return {group: dict(zip(r, rankdata(list(r.values())).tolist(), strict=True)) for group, r in whole.items()}
 
 

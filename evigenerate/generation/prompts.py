@@ -1,6 +1,5 @@
 """The evidence prompts. Each strategy is a TOML file that names one prompt for each source of hints."""
 
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -8,8 +7,10 @@ from string import Template
 from typing import Any
 
 from evigenerate.generation.hints import BUILT_IN, HINT_SOURCES
-from ficclaim_core.errors import FicClaimError, first_line
+from ficclaim_core.errors import FicClaimError
 from ficclaim_core.storage.files import read_text
+from ficclaim_core.storage.parsing import parse_toml
+from ficclaim_core.storage.versions import require_known_format
 
 DEFAULT_STRATEGY = "cross-examination"
 PROMPT_FORMAT = 1
@@ -52,12 +53,8 @@ def find_prompt(name: str, extra: Sequence[Path | str] = ()) -> Prompt:
 
 
 def _read_strategy(path: Path) -> list[Prompt]:
-    try:
-        shared = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise FicClaimError(f"{path}: not valid TOML ({first_line(error)}). Mend that line.") from None
-    if shared.pop("format", PROMPT_FORMAT) != PROMPT_FORMAT:
-        raise FicClaimError(f"{path}: written in a newer format than {PROMPT_FORMAT}. Upgrade ficclaim to use it.")
+    shared = parse_toml(read_text(path), path)
+    require_known_format(shared.pop("format", PROMPT_FORMAT), PROMPT_FORMAT, path)
     named = shared.pop("prompts", {})
     if not isinstance(named, dict) or not all(isinstance(changes, dict) for changes in named.values()):
         raise FicClaimError(f"{path}: `prompts` must hold tables. Write each as [prompts.NAME].")

@@ -1,5 +1,6 @@
 """Finding the passages of a user's own documents that bear on a claim."""
 
+import logging
 import math
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,8 +13,9 @@ from evigenerate.text import stems
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.models.embedding import Embedder
 from ficclaim_core.readers import read_document
-from ficclaim_core.terminal import say
 from ficclaim_core.text.document import Document, Sentence
+
+logger = logging.getLogger(__name__)
 
 PASSAGES_PER_CLAIM = 5
 WORDS_PER_CLAIM = 220
@@ -34,7 +36,7 @@ class Sources:
         documents = [read_document(path) for path in dict.fromkeys(map(Path, paths))]
         for document in documents:
             for reason in dict.fromkeys(part.reason for part in document.left_out):
-                say(f"{document.file}: not searched: {reason}.")
+                logger.warning(f"{document.file}: not searched: {reason}.")
         return cls(documents)
 
     def find(self, claims: Sequence[str]) -> list[list[Sentence]]:

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ficclaim_core.models.batching import batches_of, compute_cached
 from ficclaim_core.models.loading import best_device, fast_dtype, load_pretrained, model_fingerprint
-from ficclaim_core.storage.cache import DiskCache, cache_key
-from ficclaim_core.terminal import progress
+from ficclaim_core.storage.cache import DiskCache
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
@@ -38,17 +38,20 @@ class Embedder:
         """One float32 row for each text. Texts should be sentences or phrases, which fit the encoder's window."""
         if not texts:
             return np.zeros((0, self.model.get_embedding_dimension()), dtype=np.float32)
-        keys = {text: cache_key(self._fingerprint, text) for text in texts}
-        stored = self._cache.get_many(keys.values())
-        missing = sorted((text for text, key in keys.items() if key not in stored), key=len)
-        for first in progress(range(0, len(missing), TEXTS_PER_PIECE), "Embedding sentences, batch"):
-            piece = missing[first : first + TEXTS_PER_PIECE]
-            vectors = self.model.encode(piece, batch_size=64, normalize_embeddings=True, show_progress_bar=False)
-            fresh = {keys[text]: row.astype(np.float16).tobytes() for text, row in zip(piece, vectors, strict=True)}
-            self._cache.put_many(fresh)
-            stored |= fresh
-        rows = np.frombuffer(b"".join(stored[keys[text]] for text in texts), dtype=np.float16)
+        stored = compute_cached(
+            texts,
+            self._encode,
+            cache=self._cache,
+            identity=[self._fingerprint],
+            batches=batches_of(TEXTS_PER_PIECE),
+            label="Embedding sentences",
+        )
+        rows = np.frombuffer(b"".join(stored), dtype=np.float16)
         return rows.reshape(len(texts), -1).astype(np.float32)
+
+    def _encode(self, texts: list[str]) -> list[bytes]:
+        vectors = self.model.encode(texts, batch_size=64, normalize_embeddings=True, show_progress_bar=False)
+        return [row.astype(np.float16).tobytes() for row in vectors]
 
 
 def nearest(queries: np.ndarray, corpus: np.ndarray, count: int) -> np.ndarray:

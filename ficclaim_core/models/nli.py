@@ -1,6 +1,5 @@
 """Natural language inference: does a premise entail a claim, contradict it, or neither?"""
 
-from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -9,15 +8,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.models.loading import batches_by_length, best_device, fast_dtype, load_pretrained, model_fingerprint
-from ficclaim_core.storage.cache import DiskCache, cache_key
-from ficclaim_core.terminal import progress
+from ficclaim_core.models.batching import compute_cached
+from ficclaim_core.models.classifier import PairClassifier
+from ficclaim_core.models.loading import batches_by_length, load_pretrained, model_fingerprint
+from ficclaim_core.storage.cache import DiskCache
 
 DEFAULT_NLI = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 RELATIONS = ("entailment", "neutral", "contradiction")
 LONGEST_INPUT = 512
 SHORTEST_WINDOW = 16
-TOKENS_PER_BATCH = 2048
+CHARACTERS_PER_PIECE = 32_768
 CACHE_FORMAT = 1
 
 _LABEL_NAMES = {
@@ -49,12 +49,15 @@ class NLIScorer:
         self._labels = dict(labels or {})
         self._fingerprint: str | None = model_fingerprint(name)
         self._cache = DiskCache("nli")
+        # Whole scores are cached in place of logits, since cutting a premise into windows needs the tokenizer.
+        self._classifier = PairClassifier.from_pretrained(name, fingerprint=None, longest=LONGEST_INPUT)
 
     @classmethod
     def from_model(cls, model: Any, tokenizer: Any, labels: Mapping[str, str] | None = None) -> "NLIScorer":
         """A scorer for a loaded model. Its weights may have changed since they were saved, so nothing is cached."""
         scorer = cls(model.name_or_path or type(model).__name__, labels)
-        scorer.__dict__.update(model=model.eval(), config=model.config, tokenizer=tokenizer, _fingerprint=None)
+        scorer._classifier = PairClassifier.from_model(model.eval(), tokenizer, longest=LONGEST_INPUT)
+        scorer.config, scorer._fingerprint = model.config, None
         return scorer
 
     @cached_property
@@ -63,23 +66,13 @@ class NLIScorer:
 
         return load_pretrained(AutoConfig.from_pretrained, self.name, trust_remote_code=False)
 
-    @cached_property
+    @property
     def tokenizer(self) -> Any:
-        from transformers import AutoTokenizer
+        return self._classifier.tokenizer
 
-        return load_pretrained(AutoTokenizer.from_pretrained, self.name, trust_remote_code=False)
-
-    @cached_property
+    @property
     def model(self) -> Any:
-        from transformers import AutoModelForSequenceClassification
-
-        from ficclaim_core.models.fast_deberta import speed_up
-
-        device = best_device()
-        options = {"dtype": fast_dtype(device), "use_safetensors": True, "trust_remote_code": False}
-        model = load_pretrained(AutoModelForSequenceClassification.from_pretrained, self.name, **options)
-        speed_up(model)
-        return model.to(device).eval()
+        return self._classifier.model
 
     @cached_property
     def relations(self) -> list[str]:
@@ -96,20 +89,19 @@ class NLIScorer:
 
     def score(self, pairs: Sequence[tuple[str, str]], label: str = "Comparing statements") -> list[NLIScore]:
         """One score for each pair, in order. A long premise is read in overlapping windows; a claim is never cut."""
-        if not pairs:
-            return []
-        keys = {pair: cache_key(CACHE_FORMAT, self._fingerprint, self._labels, pair) for pair in pairs}
-        stored = self._cache.get_many(keys.values()) if self._fingerprint else {}
-        missing = [pair for pair, key in keys.items() if key not in stored]
-        scores = {pair: _unpack(stored[key]) for pair, key in keys.items() if key in stored}
-        windows = [(pair, *bounds) for pair in missing for bounds in self.windows(*pair)]
-        if windows:
-            scores |= self._score_windows(windows, keys, label)
-        return [scores[pair] for pair in pairs]
+        stored = compute_cached(
+            pairs,
+            lambda piece: self._score(piece, label),
+            cache=self._cache if self._fingerprint else None,
+            identity=(CACHE_FORMAT, self._fingerprint, self._labels),
+            batches=lambda missing: batches_by_length([len("".join(pair)) for pair in missing], CHARACTERS_PER_PIECE),
+            label=label,
+        )
+        return list(map(_unpack, stored))
 
     def windows(self, premise: str, claim: str) -> list[tuple[int, int]]:
         """Stretches of `premise` that cover it, overlap by a quarter, and each fit the model beside all of `claim`."""
-        options = {"add_special_tokens": False, "verbose": False}
+        options = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
         encoder = getattr(self.config, "encoder_config", self.config)
         limit = min(self.tokenizer.model_max_length, getattr(encoder, "max_position_embeddings", LONGEST_INPUT))
         # A window is tokenised again by itself, which can add a token at each end.
@@ -124,33 +116,16 @@ class NLIScorer:
         firsts = [*range(0, last, room - room // 4), last]
         return [(offsets[first][0], offsets[first + room - 1][1]) for first in firsts]
 
-    def _score_windows(
-        self, windows: list[tuple[tuple[str, str], int, int]], keys: dict[tuple[str, str], str], label: str
-    ) -> dict[tuple[str, str], NLIScore]:
-        import torch
+    def _score(self, pairs: list[tuple[str, str]], label: str) -> list[bytes]:
+        from scipy.special import softmax
 
         to_relations = np.array([[name == relation for relation in RELATIONS] for name in self.relations], dtype=float)
-        premises = [pair[0][start:end] for pair, start, end in windows]
-        encoded = self.tokenizer(premises, [pair[1] for pair, _, _ in windows], verbose=False)
-        waiting = Counter(pair for pair, _, _ in windows)
-        seen: dict[tuple[str, str], list[NLIScore]] = defaultdict(list)
-        best = {}
-        batches = batches_by_length([len(ids) for ids in encoded["input_ids"]], TOKENS_PER_BATCH)
-        for batch in progress(batches, f"{label}, batch"):
-            rows = {name: [values[index] for index in batch] for name, values in encoded.items()}
-            inputs = self.tokenizer.pad(rows, return_tensors="pt", verbose=False).to(self.model.device)
-            with torch.inference_mode():
-                shares = self.model(**inputs).logits.cpu().double().softmax(-1).numpy() @ to_relations
-            finished = {}
-            for index, (entailment, neutral, contradiction) in zip(batch, shares.tolist(), strict=True):
-                pair, start, end = windows[index]
-                seen[pair].append(NLIScore(entailment, neutral, contradiction, start, end))
-                if len(seen[pair]) == waiting[pair]:
-                    best[pair] = max(seen.pop(pair), key=lambda score: max(score.entailment, score.contradiction))
-                    finished[keys[pair]] = np.array(best[pair], dtype=np.float64).tobytes()
-            if self._fingerprint:
-                self._cache.put_many(finished)
-        return best
+        bounds = {pair: self.windows(*pair) for pair in pairs}
+        windows = [(pair[0][start:end], pair[1]) for pair in pairs for start, end in bounds[pair]]
+        shares = iter(softmax(self._classifier.logits(windows, label).astype(float), axis=1) @ to_relations)
+        scores = ([NLIScore._make((*next(shares), *window)) for window in bounds[pair]] for pair in pairs)
+        best = (max(each, key=lambda score: max(score.entailment, score.contradiction)) for each in scores)
+        return [np.array(score, dtype=np.float64).tobytes() for score in best]
 
 
 def _unpack(stored: bytes) -> NLIScore:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import os
 import sqlite3
 import threading
@@ -13,7 +14,8 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
-from ficclaim_core.terminal import say
+logger = logging.getLogger(__name__)
+
 
 KEYS_PER_QUERY = 500
 LOCK_WAIT_SECONDS = 60
@@ -92,8 +94,10 @@ class DiskCache:
             # Another run may have set it aside first or, on Windows, may still have it open.
             with suppress(OSError):
                 self._path.replace(self._path.with_suffix(".damaged"))
-                say(f"The cache {self._path} was damaged, so a new one was started.")
+                logger.warning(f"The cache {self._path} was damaged, so a new one was started.")
                 return
         if not self._warned:
-            say(f"The cache {self._path} is unusable ({error}). Free some space or set FICCLAIM_CACHE. Going on.")
+            logger.warning(
+                f"The cache {self._path} is unusable ({error}). Free some space or set FICCLAIM_CACHE. Going on."
+            )
             self._warned = True

@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import math
+import os
 import re
 import shutil
 import uuid
@@ -147,17 +148,27 @@ def _is_utf8_file(path: Path) -> bool:
     return True
 
 
+def real_path(path: Path) -> Path:
+    """Where `path` leads. Unlike `Path.resolve`, it does not raise on a loop of links."""
+    return Path(os.path.realpath(path))
+
+
 def _beside(path: Path, suffix: str) -> Path:
     return path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.{suffix}")
 
 
 @contextmanager
 def replacing_file(path: Path) -> Iterator[Path]:
-    """A scratch path to write to, which becomes `path` when the block ends without an error."""
+    """A scratch path to write to, which then replaces the file that `path` leads to, and takes its mode."""
+    path = real_path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = _beside(path, "part")
     try:
+        if path.exists():
+            draft.touch(mode=0o600)
         yield draft
+        if path.exists():
+            shutil.copymode(path, draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
@@ -166,12 +177,15 @@ def replacing_file(path: Path) -> Iterator[Path]:
 @contextmanager
 def replacing_folder(path: Path) -> Iterator[Path]:
     """A scratch folder to fill, which takes the place of `path`. The caller decides whether `path` may go."""
-    path = path.resolve()
+    path = real_path(path)
     draft, old = _beside(path, "part"), _beside(path, "old")
-    draft.mkdir(parents=True)
+    draft.mkdir(mode=0o700 if path.exists() else 0o777, parents=True)
     try:
         yield draft
         if path.exists():
+            for new in (*draft.rglob("*"), draft):
+                if (earlier := path / new.relative_to(draft)).exists():
+                    shutil.copymode(earlier, new)
             path.rename(old)
         draft.rename(path)
     finally:
@@ -187,4 +201,8 @@ def write_text(path: Path, text: str) -> None:
 
 
 def write_json(path: Path, value: Any) -> None:
-    write_text(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n")
+    write_text(path, json_text(value))
+
+
+def json_text(value: Any) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False) + "\n"

@@ -1,9 +1,9 @@
-"""CSV files as spreadsheets save them, read a row at a time, and cells that are safe to hand to one."""
+"""Tables: CSV as spreadsheets save it, cells that are safe to hand to one, and Markdown."""
 
 import csv
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -32,6 +32,19 @@ def is_csv(path: Path) -> bool:
 def as_cell(text: str) -> str:
     """One line that a spreadsheet will not run as a formula."""
     return _FORMULA.sub(r"\1'", printable(text))
+
+
+def markdown_table(rows: Sequence[Mapping[str, object]], aligned: bool = False) -> str:
+    """A row's keys are its columns' headings. An `aligned` table reads well in a terminal too."""
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    cells = [[_markdown_cell(row.get(column)) for column in columns] for row in rows]
+    widths = [max(map(len, column)) if aligned else 0 for column in zip(columns, *cells, strict=True)]
+    lines = [columns, ["-" * (width or 3) for width in widths], *cells]
+    return "".join(f"| {' | '.join(map(str.ljust, line, widths))} |\n" for line in lines)
+
+
+def _markdown_cell(value: object) -> str:
+    return "" if value is None else printable(str(value)).replace("|", "\\|")
 
 
 def read_table(

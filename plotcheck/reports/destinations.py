@@ -1,15 +1,18 @@
 """Where reports go, settled before the check begins: in which format, and never over the writer's own work."""
 
-import os
+import io
+import re
+import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.readers import SUFFIXES
-from ficclaim_core.storage.files import read_bytes, read_text
+from ficclaim_core.storage.files import read_text, real_path
+from ficclaim_core.storage.outputs import Outputs
 from plotcheck.bible import files as bible_files
-from plotcheck.reports.word.comments import own_comments
-from plotcheck.reports.word.package import Package
+from plotcheck.reports.word.package import is_untouched_copy
 
 FORMATS = ("text", "jsonl", "html", "docx", "csv", "extracted")
 _FORMAT_OF_SUFFIX = {".txt": "text", ".jsonl": "jsonl", ".html": "html", ".htm": "html", ".docx": "docx", ".csv": "csv"}
@@ -28,41 +31,31 @@ def choose_format(given: str | None, output: Path | None) -> str:
 
 def same_file(one: Path, other: Path) -> bool:
     """Whether two names mean one file, through links or a file system that ignores case."""
-    return one.samefile(other) if one.exists() and other.exists() else one.resolve() == other.resolve()
+    return one.samefile(other) if one.exists() and other.exists() else real_path(one) == real_path(other)
 
 
-def refuse_unsafe_outputs(outputs: Sequence[Path], inputs: Sequence[Path]) -> None:
-    for index, output in enumerate(outputs):
-        if output.is_dir():
-            raise FicClaimError(f"{output}: this is a folder. Give the name of a file to write.")
-        if output.exists() and not output.is_file():
-            raise FicClaimError(f"{output}: this is a device or a pipe, not a file. To print, leave out --output.")
-        if any(same_file(output, path) for path in inputs):
-            raise FicClaimError(f"{output}: this is one of the inputs, and would be overwritten. Give another name.")
-        if any(same_file(output, path) for path in outputs[:index]):
-            raise FicClaimError(f"{output}: two outputs would be written to this file. Give each its own name.")
-        if output.is_file() and _holds_edits(output):
-            raise FicClaimError(
-                f"{output}: you have edited it since plotcheck wrote it. Give another name, or delete it."
-            )
-        folder = next(parent for parent in output.resolve().parents if parent.exists())
-        if not (folder.is_dir() and os.access(folder, os.W_OK)):
-            raise FicClaimError(f"{output}: cannot be written in {folder}. Choose a folder that you can write to.")
+def report_outputs(inputs: Sequence[Path], reads_stdin: bool, force: bool) -> Outputs:
+    protected: list[Path | int] = [*inputs]
+    with suppress(io.UnsupportedOperation, AttributeError):
+        protected += [sys.stdin.fileno()] if reads_stdin else []
+    return Outputs(protected, force, _is_sealed)
 
 
-def refuse_output_as_chapter(output: Path, sources: Sequence[Path]) -> None:
+def refuse_reports_as_chapters(reports: Sequence[Path], sources: Sequence[Path]) -> None:
     """For the formats that plotcheck cannot tell from the writer's own files."""
-    for folder in sources:
-        if folder.is_dir() and output.suffix.lower() in SUFFIXES and folder.resolve() in output.resolve().parents:
-            raise FicClaimError(f"{output}: the next check would read it as a chapter of {folder}. Write it elsewhere.")
+    folders = {real_path(source): source for source in sources if source.is_dir()}
+    for report in (report for report in reports if report.suffix.lower() in SUFFIXES):
+        if folder := next((folders[parent] for parent in real_path(report).parents if parent in folders), None):
+            raise FicClaimError(f"{report}: the next check would read it as a chapter of {folder}. Write it elsewhere.")
 
 
-def _holds_edits(path: Path) -> bool:
-    """Writers go on working in a marked copy and in a bible, and then run the same command again."""
+def _is_sealed(path: Path) -> bool:
+    """A bible and a marked copy show by themselves whether they have changed, on any machine."""
+    if path.suffix.lower() not in bible_files.SUFFIXES:
+        return is_untouched_copy(path)
     try:
-        if path.suffix.lower() in bible_files.SUFFIXES:
-            return bible_files.is_edited_bible(read_text(path))
-        package = Package(read_bytes(path), str(path))
-        return not package.is_untouched and bool(own_comments(package))
+        text = read_text(path)
     except FicClaimError:
         return False
+    is_bible = "plotcheck bible" in text and re.search(r'checksum(": "| )[0-9a-f]{8}', text) is not None
+    return is_bible and not bible_files.is_edited_bible(text)

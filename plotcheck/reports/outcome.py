@@ -1,8 +1,9 @@
 """Everything that a run found, for the reports to show."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 
-from ficclaim_core.text.document import Document, plain
+from ficclaim_core.text.document import Document, Span, plain
 from plotcheck.findings import Finding, Skipped
 from plotcheck.inputs.baseline import OldFinding
 from plotcheck.inputs.stories import distinct_sources
@@ -27,6 +28,17 @@ class Outcome:
     @property
     def skipped(self) -> list[Skipped]:
         return [skipped for review in self.reviews for skipped in review.report.skipped]
+
+    @property
+    def checked_nothing(self) -> bool:
+        skipped: dict[str | None, list[Span]] = defaultdict(list)
+        for each in self.skipped:
+            skipped[each.span.file].append(each.span)
+        return not self.findings and all(
+            any(span.start <= sentence.start < span.end for span in skipped[document.file])
+            for document in self.documents
+            for sentence in document.sentences
+        )
 
     @property
     def fixed(self) -> list[OldFinding]:

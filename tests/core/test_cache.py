@@ -33,19 +33,19 @@ def test_a_damaged_entry_is_a_miss_and_the_rest_survive():
     assert DiskCache("t").get_many(["good", "bad"]) == {"good": b"1"}
 
 
-def test_a_damaged_file_is_set_aside(capsys):
+def test_a_damaged_file_is_set_aside(caplog):
     (cache_folder() / "t.sqlite").write_bytes(b"not a database" * 100)
     cache = DiskCache("t")
     assert cache.get_json("key") is None
     cache.put_json("key", 1)
     assert cache.get_json("key") == 1
-    assert "damaged" in capsys.readouterr().err
+    assert "damaged" in caplog.text
 
 
-def test_an_unwritable_cache_warns_once_and_goes_on(tmp_path, monkeypatch, capsys):
+def test_an_unwritable_cache_warns_once_and_goes_on(tmp_path, monkeypatch, caplog):
     (tmp_path / "file").write_text("")
     monkeypatch.setenv("FICCLAIM_CACHE", str(tmp_path / "file" / "cache"))
     cache = DiskCache("t")
     cache.put_json("key", 1)
     assert cache.get_json("key") is None
-    assert capsys.readouterr().err.count("FICCLAIM_CACHE") == 1
+    assert caplog.text.count("FICCLAIM_CACHE") == 1

@@ -66,7 +66,12 @@ def sample(claims: list[Claim], count: int | None, seed: int = 0) -> list[Claim]
 
 
 def write_results(
-    arguments: argparse.Namespace, settings: TrainingSettings, splits: Splits, history: "History", **details: Any
+    folder: Path,
+    arguments: argparse.Namespace,
+    settings: TrainingSettings,
+    splits: Splits,
+    history: "History",
+    **details: Any,
 ) -> None:
     """`results.json`: what a model card needs. It is written last, so it marks a finished run."""
     data: dict[str, Any] = {
@@ -79,4 +84,4 @@ def write_results(
 
         data["generated_evidence"] = read_description(arguments.data)
     record = {"format": RESULTS_FORMAT, "base_model": arguments.base_model, "data": data, "settings": asdict(settings)}
-    write_json(arguments.output_dir / "results.json", record | details | {"history": asdict(history)})
+    write_json(folder / "results.json", record | details | {"history": asdict(history)})

@@ -1,6 +1,7 @@
 """The one training loop. Batches and dropout depend only on the seed and the step, so a killed run resumes exactly."""
 
 import hashlib
+import logging
 import math
 import pickle
 import random
@@ -16,9 +17,11 @@ from accelerate import Accelerator
 from accelerate.utils import gather_object, send_to_device
 
 from ficclaim_core.errors import FicClaimError
+from ficclaim_core.progress import progress
 from ficclaim_core.storage.files import replacing_file
-from ficclaim_core.terminal import progress, say
 from train_scripts.common.settings import TrainingSettings
+
+logger = logging.getLogger(__name__)
 
 Example = TypeVar("Example")
 Result = TypeVar("Result")
@@ -94,7 +97,7 @@ def train(
             best = {name: weight.detach().cpu().clone() for name, weight in weights.items()}
         checkpoint.save(history, best)
         scored = f", validation {history.scores[-1]:.4f}" if validate else ""
-        say(f"Epoch {epoch + 1} of {settings.epochs}: loss {history.losses[epoch]:.4f}{scored}")
+        logger.info(f"Epoch {epoch + 1} of {settings.epochs}: loss {history.losses[epoch]:.4f}{scored}")
     _assign(weights, best)
     accelerator.unwrap_model(prepared, keep_fp32_wrapper=False).eval()
     return history
@@ -192,7 +195,7 @@ class _Checkpoint:
         self.optimizer.load_state_dict(state["optimizer"])
         if self.accelerator.scaler is not None and state["scaler"]:
             self.accelerator.scaler.load_state_dict(state["scaler"])
-        say(f"Resuming from step {state['history']['step']}.")
+        logger.info(f"Resuming from step {state['history']['step']}.")
         return History(**state["history"]), state["best"]
 
     def save_if_due(self, history: History, best: dict[str, torch.Tensor]) -> None:

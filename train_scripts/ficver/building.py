@@ -1,20 +1,15 @@
 """From a recipe to a model that is ready to train, and from a trained model to a folder."""
 
 import re
-import shutil
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 
 import torch
 from transformers import AutoModel
-from transformers.utils import logging
 
 from ficclaim_core.errors import FicClaimError, first_line
 from ficclaim_core.models.embedding import Embedder
 from ficclaim_core.models.loading import load_pretrained
-from ficclaim_core.storage.files import replacing_file
 from modeling_ficver import BaselineConfig, FicVerConfig, FicVerProcessor
 from modeling_ficver.configuration_ficver import DetectorConfig
 from modeling_ficver.graphs.corenlp import require_corenlp
@@ -119,15 +114,3 @@ def trainable(model: Detector, recipe: Recipe) -> Iterator[None]:
     with disable_input_dtype_casting(encoder.transformer):
         yield
     encoder.transformer = encoder.transformer.merge_and_unload()
-
-
-def save_model(model: Detector, folder: Path) -> None:
-    """The config comes last, so the folder is a model only when it is a whole one. Other files there are kept."""
-    logging.disable_progress_bar()
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
-        model.save_pretrained(scratch)
-        (folder / "config.json").unlink(missing_ok=True)
-        for path in sorted(Path(scratch).iterdir(), key=lambda path: path.name == "config.json"):
-            with replacing_file(folder / path.name) as draft:
-                shutil.copyfile(path, draft)

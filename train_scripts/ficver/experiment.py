@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from accelerate import Accelerator
 from accelerate.utils import gather_object, set_seed
+from transformers.utils.logging import disable_progress_bar
 
 from ficclaim_core import __version__
 from ficclaim_core.errors import FicClaimError
@@ -19,6 +20,8 @@ from ficclaim_core.llm import LLM
 from ficclaim_core.models.loading import model_fingerprint
 from ficclaim_core.storage.cache import cache_key
 from ficclaim_core.storage.files import write_json, write_text
+from ficclaim_core.storage.outputs import Outputs
+from hub_cards.artifacts import model_files
 from modeling_ficver import BaselineConfig, BaselineModel, FicVerProcessor, llm_baseline
 from modeling_ficver.graphs.graph import mean_statistics
 from modeling_ficver.inference import find_evidence, load_detector, score_batch, use_fast_dtype
@@ -27,12 +30,12 @@ from modeling_ficver.windows import Scores, join_scores, split_windows
 from plotcheck.local.judge import adapter_hash
 from train_scripts.common import loop
 from train_scripts.ficver import data, metrics
-from train_scripts.ficver.building import new_model, save_model, trainable
+from train_scripts.ficver.building import new_model, trainable
 from train_scripts.ficver.catalogue import Experiment, Recipe
 from train_scripts.ficver.data import Example
 from train_scripts.ficver.encoders import judges_in
 from train_scripts.ficver.features import FeatureStore
-from train_scripts.ficver.results import FORMAT_VERSION, RESULTS, dataset_record, read_results, refuse_foreign_folder
+from train_scripts.ficver.results import FORMAT_VERSION, RESULTS, dataset_record, read_results
 
 EVALUATION_BATCH = 20
 
@@ -43,10 +46,12 @@ def run_experiment(
     output_dir: Path,
     llm: LLM | None = None,
     store: FeatureStore | None = None,
+    outputs: Outputs | None = None,
 ) -> dict[str, Any]:
     """Train and test, leave the model and `results.json` in `output_dir`, and return the results."""
     source = experiment.init_from or experiment.encoder_from
-    refuse_foreign_folder(output_dir, source)
+    outputs = outputs or Outputs()
+    outputs.check(model_files(output_dir).values())
     recipe, started = experiment.recipe, time.process_time()
     store = store or FeatureStore()
     with accelerator.main_process_first():
@@ -103,12 +108,13 @@ def run_experiment(
         "ficclaim_version": __version__,
     }
     if accelerator.is_main_process:
-        (output_dir / RESULTS).unlink(missing_ok=True)
-        save_model(model, output_dir)
-        lines = map(partial(_prediction_line, threshold=threshold), test, scores)
-        write_text(output_dir / "predictions.jsonl", "".join(lines))
-        write_json(output_dir / "stories.json", {name: data.story_hashes(rows) for name, rows in splits.items()})
-        write_json(output_dir / RESULTS, results)
+        disable_progress_bar()
+        with outputs.files_in(output_dir, last=["config.json", RESULTS]) as draft:
+            model.save_pretrained(draft)
+            lines = map(partial(_prediction_line, threshold=threshold), test, scores)
+            write_text(draft / "predictions.jsonl", "".join(lines))
+            write_json(draft / "stories.json", {name: data.story_hashes(rows) for name, rows in splits.items()})
+            write_json(draft / RESULTS, results)
         loop.forget_checkpoint(output_dir)
     accelerator.wait_for_everyone()
     accelerator.free_memory()

@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from ficclaim_core.llm import LLM
 from ficclaim_core.models.embedding import DEFAULT_ENCODER
+from ficclaim_core.storage.outputs import add_force_option
 from ficclaim_core.terminal import printable
+from train_scripts.common.hub import model_outputs
 from train_scripts.common.settings import add_training_options, settings_from, start_accelerator
 from train_scripts.ficver.catalogue import Experiment, Recipe
 
@@ -59,6 +61,7 @@ def add_run_options(parser: argparse.ArgumentParser, recipe: Recipe) -> None:
     group.add_argument("--lora_layers", type=positive, default=recipe.lora_layers, metavar="N", help=layers_help)
     threshold_help = f"flag above this (default: {recipe.threshold or 'the best on the validation split'})"
     group.add_argument("--threshold", type=probability, default=recipe.threshold, metavar="P", help=threshold_help)
+    add_force_option(group)
     add_training_options(parser, recipe.settings)
 
 
@@ -70,7 +73,7 @@ def model_options(arguments: argparse.Namespace, *names: str) -> dict[str, objec
 
 
 def train_from(arguments: argparse.Namespace, recipe: Recipe, llm: LLM | None = None) -> None:
-    settings = settings_from(arguments)
+    settings, outputs = settings_from(arguments), model_outputs(arguments)
     chosen = {name: getattr(arguments, name) for name in ("lora_rank", "lora_layers", "threshold", "word2vec")}
     experiment = Experiment(
         arguments.dataset,
@@ -84,7 +87,7 @@ def train_from(arguments: argparse.Namespace, recipe: Recipe, llm: LLM | None = 
     from train_scripts.ficver.experiment import run_experiment
 
     accelerator = start_accelerator(settings.seed)
-    results = run_experiment(accelerator, experiment, arguments.output_dir, llm)
+    results = run_experiment(accelerator, experiment, arguments.output_dir, llm, outputs=outputs)
     if accelerator.is_main_process:
         print(
             f"Test F1 {results['f1']:.3f} (precision {results['precision']:.3f}, recall {results['recall']:.3f}) "

@@ -4,7 +4,6 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
 
-from ficclaim_core.storage.files import replacing_file
 from ficclaim_dataset.recipe import config_name
 from train_scripts.ficver.presets import BATCH_SUFFIX, BATCH_SWEEP_CONFIG
 from train_scripts.ficver.results import Cells
@@ -61,5 +60,4 @@ def _draw(curves: Curves, label: str, scale: str, path: Path) -> None:
         axes.minorticks_off()
     axes.grid(alpha=0.3)
     figure.legend(loc="outside right upper", frameon=False, fontsize=8)
-    with replacing_file(path) as draft:
-        figure.savefig(draft, format="png", dpi=100)
+    figure.savefig(path, format="png", dpi=100)

@@ -1,10 +1,11 @@
 """`results.json`: what a run measured, and what a model card needs to say about it."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 from ficclaim_core.errors import FicClaimError
+from ficclaim_core.storage.files import read_json
+from ficclaim_core.storage.versions import require_known_format
 
 RESULTS = "results.json"
 FORMAT_VERSION = 1
@@ -21,23 +22,8 @@ def read_results(folder: Path) -> dict[str, Any] | None:
     results = _read_object(path)
     if "experiment" not in results or not isinstance(results.get("format_version"), int):
         raise FicClaimError(f"{path}: is not the result of a FicVer run. Delete it, or choose another --output_dir.")
-    if results["format_version"] > FORMAT_VERSION:
-        raise FicClaimError(f"{path}: was written by a newer release. Upgrade ficclaim.")
+    require_known_format(results["format_version"], FORMAT_VERSION, path)
     return results
-
-
-def refuse_foreign_folder(folder: Path, init_from: str | None) -> None:
-    """A run may replace an earlier run's files, and nobody else's."""
-    if folder.is_file():
-        raise FicClaimError(f"{folder}: is a file. Give --output_dir a folder.")
-    if init_from and Path(init_from).resolve() == folder.resolve():
-        raise FicClaimError(
-            f"{folder}: is the model to start from, and would be replaced. Choose another --output_dir."
-        )
-    read_results(folder)
-    config = folder / "config.json"
-    if config.exists() and not str(_read_object(config).get("model_type")).startswith("ficver"):
-        raise FicClaimError(f"{folder}: holds a config.json that is not FicVer's. Choose another --output_dir.")
 
 
 def dataset_record(dataset: str, config: str) -> dict[str, Any]:
@@ -53,7 +39,7 @@ def dataset_record(dataset: str, config: str) -> dict[str, Any]:
 
 def _read_object(path: Path) -> dict[str, Any]:
     try:
-        value = json.loads(path.read_text("utf-8"))
-    except (OSError, ValueError):
+        value = read_json(path)
+    except FicClaimError:
         return {}
     return value if isinstance(value, dict) else {}

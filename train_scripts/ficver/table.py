@@ -1,6 +1,7 @@
 """Runs what is not yet done of a table, and reports every run that its folder holds."""
 
 import json
+import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations
@@ -11,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import LLM
 from ficclaim_core.storage.files import write_json, write_text
-from ficclaim_core.terminal import say
+from ficclaim_core.storage.outputs import Outputs
+from ficclaim_core.storage.tables import markdown_table
 from ficclaim_dataset.recipe import DEFAULT_CONFIGS, MIXED
 from train_scripts.ficver.catalogue import MODELS
 from train_scripts.ficver.plots import draw_plots
@@ -21,6 +23,8 @@ from train_scripts.ficver.significance import half_interval, welch
 
 if TYPE_CHECKING:
     from accelerate import Accelerator
+
+logger = logging.getLogger(__name__)
 
 Rows = list[dict[str, Any]]
 
@@ -52,7 +56,13 @@ def is_done(run: Run, output_dir: Path, llm: LLM | None = None) -> bool:
     return not (asked and asked["unanswered"])
 
 
-def run_all(accelerator: "Accelerator", runs: Sequence[Run], output_dir: Path, llm: LLM | None = None) -> None:
+def run_all(
+    accelerator: "Accelerator",
+    runs: Sequence[Run],
+    output_dir: Path,
+    llm: LLM | None = None,
+    outputs: Outputs | None = None,
+) -> None:
     from train_scripts.ficver.experiment import run_experiment
     from train_scripts.ficver.features import FeatureStore
 
@@ -60,8 +70,8 @@ def run_all(accelerator: "Accelerator", runs: Sequence[Run], output_dir: Path, l
     waiting = [run for run in runs if not is_done(run, output_dir, llm)]
     for number, run in enumerate(waiting, start=len(runs) - len(waiting) + 1):
         if accelerator.is_main_process:
-            say(f"Run {number} of {len(runs)}: {run.folder(Path()).relative_to('runs').as_posix()}")
-        run_experiment(accelerator, run.experiment, run.folder(output_dir), llm, store)
+            logger.info(f"Run {number} of {len(runs)}: {run.folder(Path()).relative_to('runs').as_posix()}")
+        run_experiment(accelerator, run.experiment, run.folder(output_dir), llm, store, outputs)
 
 
 def gather(output_dir: Path) -> Cells:
@@ -142,7 +152,12 @@ def story_lists(output_dir: Path) -> dict[str, Any]:
     return lists
 
 
-def write_report(output_dir: Path) -> None:
+def check_report(output_dir: Path, outputs: Outputs) -> None:
+    patterns = ("table.json", "table.md", "stories.json", "f1-by-*.png")
+    outputs.check(path for pattern in patterns for path in output_dir.glob(pattern))
+
+
+def write_report(output_dir: Path, outputs: Outputs) -> None:
     cells = gather(output_dir)
     found = tables(cells)
     f1 = {key: [run["f1"] for run in runs] for key, runs in _without_sweeps(cells).items()}
@@ -152,12 +167,13 @@ def write_report(output_dir: Path) -> None:
         if _tested_alike(cells, first, second) and (p_value := welch(f1[first], f1[second])) is not None
     ]
     runs = [{"name": name} | run for (_, name), each in cells.items() for run in each]
-    write_json(output_dir / "table.json", {"format_version": FORMAT_VERSION, **found, "welch": tests, "runs": runs})
-    write_json(output_dir / "stories.json", story_lists(output_dir))
     headings = {"f1": "F1", "averages": "Binary, macro and micro figures", "other": "Other figures"}
-    sections = [f"## {headings[name]}\n\n{_markdown(rows)}" for name, rows in found.items() if rows]
-    pictures = [f"![{path.stem}]({path.name})\n" for path in draw_plots(cells, output_dir)]
-    write_text(output_dir / "table.md", "\n".join(sections + pictures))
+    sections = [f"## {headings[name]}\n\n{markdown_table(rows)}" for name, rows in found.items() if rows]
+    with outputs.files_in(output_dir) as draft:
+        write_json(draft / "table.json", {"format_version": FORMAT_VERSION, **found, "welch": tests, "runs": runs})
+        write_json(draft / "stories.json", story_lists(output_dir))
+        pictures = [f"![{path.stem}]({path.name})\n" for path in draw_plots(cells, draft)]
+        write_text(draft / "table.md", "\n".join(sections + pictures))
 
 
 def _tested_alike(cells: Cells, first: tuple[str, str], second: tuple[str, str]) -> bool:
@@ -185,9 +201,3 @@ def _training(run: dict[str, Any]) -> str:
     return (
         text + ", all edits" * ("train_rows" in run["experiment"]) + (f", after {earlier['config']}" if earlier else "")
     )
-
-
-def _markdown(rows: Rows) -> str:
-    columns = list(dict.fromkeys(column for row in rows for column in row))
-    lines = [columns, ["---"] * len(columns), *([str(row.get(column) or "") for column in columns] for row in rows)]
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines)

@@ -2,17 +2,19 @@
 
 import argparse
 import hashlib
+import logging
 from dataclasses import replace
 from pathlib import Path
 
 import ficclaim_dataset
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.storage.cache import cache_key
-from ficclaim_core.terminal import say
 from ficclaim_dataset.folder import NoRowsError
 from ficclaim_dataset.recipe import SPLITS
 from train_scripts.ficver.presets import Preset, Run
 from train_scripts.ficver.results import dataset_record
+
+logger = logging.getLogger(__name__)
 
 _LLM_OPTIONS = ("llm", "base_url", "context_tokens", "concurrency", "timeout")
 
@@ -36,7 +38,7 @@ class TableDatasets:
             except NoRowsError:
                 if config in self._preset.configs:
                     raise
-                say(f"Leaving {config} out of the plot: too few stories can take so many errors.")
+                logger.warning(f"Leaving {config} out of the plot: too few stories can take so many errors.")
         runs = [run for run in runs if run.experiment.config in folders]
         return [Run(name, replace(experiment, dataset=folders[experiment.config])) for name, experiment in runs]
 
@@ -49,7 +51,7 @@ class TableDatasets:
         """Each config is built by itself, so that a stopped build loses only one."""
         folder = self._folder / config
         if dataset_record(str(folder), config)["fingerprint"] is None:
-            say(f"Building {config}.")
+            logger.info(f"Building {config}.")
             ficclaim_dataset.build(self._recipe, folder, [config])
         splits = ficclaim_dataset.read_manifest(folder)["configs"][config]["splits"]
         if empty := [split for split in SPLITS if split not in splits]:

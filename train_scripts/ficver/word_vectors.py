@@ -1,6 +1,7 @@
 """Word2Vec vectors, for the paper's edge features and the baselines that read words."""
 
 import json
+import logging
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +10,8 @@ import numpy as np
 
 from ficclaim_core.errors import FicClaimError, first_line
 from ficclaim_core.storage.cache import DiskCache, cache_key
-from ficclaim_core.terminal import say
+
+logger = logging.getLogger(__name__)
 
 MOST_WORDS = 10_000
 EPOCHS = 5
@@ -35,7 +37,7 @@ def word_vectors(sentences: Sequence[list[str]], size: int, file: str | None) ->
     if file is None:
         cache, key = DiskCache("word2vec"), cache_key(sentences, size, EPOCHS, json.dumps(words))
         if (stored := cache.get_many([key]).get(key)) is None:
-            say("Training Word2Vec on the training stories.")
+            logger.info("Training Word2Vec on the training stories.")
             # One worker, because several would make the vectors differ from run to run.
             trained = Word2Vec(sentences, vector_size=size, min_count=2, epochs=EPOCHS, workers=1, seed=0).wv
             stored = trained[words].astype(np.float32).tobytes()

@@ -1,7 +1,6 @@
 """Reads a public benchmark, from a file or from the Hub, into one form."""
 
 import html
-import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from typing import Any
 
 from ficclaim_core.errors import FicClaimError, first_line
 from ficclaim_core.models.loading import HUB_ID
-from ficclaim_core.storage.files import read_lines, read_text
+from ficclaim_core.storage.files import read_json, read_lines
 from ficclaim_core.storage.tables import is_csv, plain_suffix
 from ficclaim_dataset.tables import Row, csv_rows, json_rows, parquet_rows
 
@@ -53,7 +52,7 @@ def read_flawed_fictions(source: str, split: str | None = None) -> list[Case]:
 
 
 def read_contradoc(source: str) -> list[Case]:
-    content = _json(_hub_file(source, CONTRADOC_FILE) if _is_hub_id(source) else Path(source))
+    content = read_json(_hub_file(source, CONTRADOC_FILE) if _is_hub_id(source) else Path(source))
     if not isinstance(content, dict) or not all(isinstance(content.get(side), dict) for side in ("pos", "neg")):
         raise FicClaimError(f'{source}: has no "pos" and "neg" documents. Give {CONTRADOC_FILE} as it is published.')
     cases = []
@@ -98,18 +97,11 @@ def _file_rows(path: Path) -> Iterable[tuple[str, Row]]:
     if path.suffix.lower() == ".parquet":
         return parquet_rows(path)
     opening = next((line.lstrip() for line in read_lines(path) if line.strip()), "")
-    return _numbered(path, _json(path)) if opening.startswith("[") else json_rows(path)
+    return _numbered(path, read_json(path)) if opening.startswith("[") else json_rows(path)
 
 
 def _numbered(source: object, rows: Iterable[Row]) -> Iterator[tuple[str, Row]]:
     return ((f"{source}, row {number}", row) for number, row in enumerate(rows, start=1))
-
-
-def _json(path: Path) -> Any:
-    try:
-        return json.loads(read_text(path))
-    except ValueError as error:
-        raise FicClaimError(f"{path}: is not JSON ({first_line(error)}). Download it again.") from None
 
 
 def _text(place: str, row: Any, column: str) -> str:

@@ -25,17 +25,23 @@ class Anchors:
         self._cut(end)
         first = self._nodes[bisect_right(self._nodes, start, key=lambda node: node[1])][2]
         last = self._nodes[bisect_left(self._nodes, end, key=lambda node: node[0]) - 1][2]
-        _begin_run_at(first)
-        if last.getnext() is not None:
-            _begin_run_at(last.getnext())
-        run = last.getparent()
+        opening, run = _equation(first), _equation(last)
+        if opening is None:
+            _begin_run_at(first)
+            opening = first.getparent()
+        if run is None:
+            if last.getnext() is not None:
+                _begin_run_at(last.getnext())
+            run = last.getparent()
+        # An equation's own elements have another namespace.
+        root = run.getroottree().getroot()
 
         def mark(name: str) -> Element:
-            return run.makeelement(sibling_tag(run, name), {sibling_tag(run, "id"): comment_number})
+            return root.makeelement(sibling_tag(root, name), {sibling_tag(root, "id"): comment_number})
 
-        reference = run.makeelement(sibling_tag(run, "r"))
+        reference = root.makeelement(sibling_tag(root, "r"))
         reference.append(mark("commentReference"))
-        first.getparent().addprevious(mark("commentRangeStart"))
+        opening.addprevious(mark("commentRangeStart"))
         # Inside a tracked insertion, the comment would vanish when the insertion is rejected.
         while _is_tracked(run.getparent()) and run.getnext() is None:
             run = run.getparent()
@@ -45,7 +51,7 @@ class Anchors:
     def _cut(self, offset: int) -> None:
         """See to it that no text node lies across `offset`."""
         index = bisect_left(self._nodes, offset, key=lambda node: node[0]) - 1
-        if index < 0 or self._nodes[index][1] <= offset:
+        if index < 0 or self._nodes[index][1] <= offset or _equation(self._nodes[index][2]) is not None:
             return
         start, end, node = self._nodes[index]
         text, rest = node.text or "", node.makeelement(node.tag)
@@ -72,6 +78,11 @@ def _begin_run_at(node: Element) -> None:
     rest = run.makeelement(run.tag, run.attrib)
     rest.extend([*map(deepcopy, run.iterchildren("{*}rPr")), node, *node.itersiblings()])
     run.addnext(rest)
+
+
+def _equation(node: Element) -> Element | None:
+    """The whole equation that holds `node`, if one does. A comment goes round it."""
+    return next(reversed(list(node.iterancestors("{*}oMath", "{*}oMathPara"))), None)
 
 
 def _is_tracked(element: Element) -> bool:

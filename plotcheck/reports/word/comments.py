@@ -8,10 +8,10 @@ from itertools import count
 
 from lxml import etree
 
+from ficclaim_core.storage.versions import require_known_format
 from ficclaim_core.terminal import printable
 from plotcheck.findings import ID_PATTERN
 from plotcheck.reports.word.package import Element, Package, sibling_tag
-from plotcheck.stored import require_known_format
 
 FORMAT_VERSION = 1
 AUTHOR = "plotcheck"
@@ -113,6 +113,12 @@ class Comments:
                 for extra in _children(self._package.related("commentsExtensible")):
                     if extra.get(sibling_tag(extra, "durableId")) == entry.get(sibling_tag(entry, "durableId")):
                         extra.getparent().remove(extra)
+
+    def drop_if_empty(self) -> None:
+        """Word writes no parts for comments where there are none."""
+        if not _children(self._comments):
+            for kind in ("comments", "commentsExtended", "commentsIds", "commentsExtensible"):
+                self._package.drop(kind)
 
     def _add_run(self, paragraph: Element, text: str, is_bold: bool) -> None:
         run = etree.SubElement(paragraph, self._tag("r"))

@@ -53,6 +53,7 @@ def _marked(sources: list[Source], findings: list[Finding]) -> bytes:
             anchors[finding.passage.file].surround(finding.passage.start, finding.passage.end, number)
     for old in stale:
         comments.remove(old)
+    comments.drop_if_empty()
     return package.to_bytes()
 
 

@@ -46,6 +46,10 @@ def _blank_document() -> bytes:
     blank, buffer = docx.Document(), io.BytesIO()
     blank.styles["Normal"].font.name, blank.styles["Normal"].font.size = "Times New Roman", Pt(12)
     blank.core_properties.author = blank.core_properties.comments = ""
+    # python-docx's template is Word 2010's, which a newer Word opens in Compatibility Mode.
+    for setting in blank.settings.element.iter("{*}compatSetting"):
+        if setting.get(sibling_tag(setting, "name")) == "compatibilityMode":
+            setting.set(sibling_tag(setting, "val"), "15")
     blank.save(buffer)
     return buffer.getvalue()
 

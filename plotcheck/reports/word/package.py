@@ -5,6 +5,7 @@ import posixpath
 import shutil
 import zipfile
 import zlib
+from pathlib import Path
 from typing import IO, TypeAlias
 
 from lxml import etree
@@ -28,10 +29,6 @@ class Package:
         self._names = {member.replace("\\", "/").lower(): member for member in self._zip.namelist()}
         self._parsed: dict[str, Element] = {}
         self.main = main_part(self._reader) or "word/document.xml"
-
-    @property
-    def is_untouched(self) -> bool:
-        return self._zip.comment == UNTOUCHED
 
     def xml(self, part: str) -> Element:
         """A part's root. Changes to it are saved."""
@@ -69,6 +66,16 @@ class Package:
         etree.SubElement(links, sibling_tag(links, "Relationship"), Id=free, Type=relationship, Target=f"{kind}.xml")
         return root
 
+    def drop(self, kind: str) -> None:
+        """Remove the main text's part of this kind, if it has one."""
+        links, types = self._links(), self.xml(_CONTENT_TYPES)
+        for link in [link for link in links if link.get("Type", "").endswith(f"/{kind}")]:
+            part = reading.resolve(self.main, link.get("Target", "")).lower()
+            links.remove(link)
+            types[:] = [entry for entry in types if entry.get("PartName", "").lower() != f"/{part}"]
+            for name in (part, _links_part(part)):
+                self._names.pop(name, None)
+
     def to_bytes(self) -> bytes:
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as copy:
@@ -89,11 +96,23 @@ class Package:
             raise reading.damaged(self.name, f"its part {member!r} cannot be unpacked") from None
 
     def _links(self) -> Element:
-        folder, file = posixpath.split(self.main)
-        part = posixpath.join(folder, "_rels", f"{file}.rels")
+        part = _links_part(self.main)
         if part.lower() not in self._names:
             self.put(part, etree.Element(f"{{{_RELATIONSHIPS}}}Relationships", nsmap={None: _RELATIONSHIPS}))
         return self.xml(part)
+
+
+def _links_part(part: str) -> str:
+    folder, file = posixpath.split(part)
+    return posixpath.join(folder, "_rels", f"{file}.rels")
+
+
+def is_untouched_copy(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as file:
+            return file.comment == UNTOUCHED
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        return False
 
 
 def sibling_tag(element: Element, name: str) -> str:
