@@ -18,6 +18,7 @@ from hub_cards import dataset_card
 from hub_cards.artifacts import SHIPPED, read_run, weights_hash
 from hub_cards.model import model_card
 from hub_cards.runs import Run
+from train_scripts.common.hub import summarise
 
 Section = dict[str, Any]
 
@@ -56,7 +57,7 @@ def rendered_files() -> dict[Path, str]:
     }
     cards, shipped = {"ficclaim": _dataset_card(), "ficver": model_card("ficver", _ficver_run(), "runs/five")}, {}
     for name, (kind, folder, known) in weights.items():
-        cards[name] = model_card(kind, replace(read_run(ROOT / folder, kind), **known), folder)
+        cards[name] = model_card(kind, replace(read_run(ROOT / folder, kind, summarise), **known), folder)
         if any((ROOT / folder).glob("*.safetensors")):
             # On the Hub, a link into this repository's docs would be broken.
             shipped[weights_hash(ROOT / folder)] = known | {"measured": [s | {"plot": None} for s in known["measured"]]}

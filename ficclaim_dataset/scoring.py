@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ficclaim_core.errors import FicClaimError
+from ficclaim_dataset.metrics import ratio, roc_auc, sentence_figures
 from ficclaim_dataset.tables import Row
 
 THRESHOLD = 0.5
@@ -97,40 +98,17 @@ def _right_evidence(evidence: dict[int, list[int]], row: Row) -> int:
     return sum(len(set(evidence.get(index, [])[:needed]) & set(true)) == needed for index, true, needed in wanted)
 
 
-def _ratio(part: float, whole: float) -> float:
-    return part / whole if whole else 0.0
-
-
-def _class_figures(hits: int, false_alarms: int, misses: int) -> dict[str, float]:
-    return {
-        "precision": _ratio(hits, hits + false_alarms),
-        "recall": _ratio(hits, hits + misses),
-        "f1": _ratio(2 * hits, 2 * hits + false_alarms + misses),
-    }
-
-
 def _figures(counts: Counter[str], edited: list[tuple[int, float]]) -> dict[str, float | int | None]:
     hits, false_alarms, misses = counts["hits"], counts["false_alarms"], counts["misses"]
-    passed = counts["sentences"] - hits - false_alarms - misses
-    errors, others = _class_figures(hits, false_alarms, misses), _class_figures(passed, misses, false_alarms)
+    figures = sentence_figures(hits, false_alarms, misses, counts["sentences"])
     return {
         "rows": counts["rows"],
         "rows_without_prediction": counts["missing"],
-        **errors,
-        **{f"macro_{name}": (errors[name] + others[name]) / 2 for name in errors},
-        "micro_f1": _ratio(hits + passed, counts["sentences"]),
-        "exact_rows": _ratio(counts["exact"], counts["rows"]),
-        "false_alarms_per_row": _ratio(false_alarms, counts["rows"]),
+        **{name: value for name, value in figures.items() if name not in ("micro_precision", "micro_recall")},
+        "exact_rows": ratio(counts["exact"], counts["rows"]),
+        "false_alarms_per_row": ratio(false_alarms, counts["rows"]),
         "clean_rows_flagged": counts["clean_flagged"] / counts["clean"] if counts["clean"] else None,
-        "edit_roc_auc": _roc_auc(edited),
-        "evidence_accuracy": _ratio(counts["right_evidence"], hits) if counts["with_evidence"] else None,
-        "found_with_evidence": _ratio(counts["right_evidence"], hits + misses) if counts["with_evidence"] else None,
+        "edit_roc_auc": roc_auc((label for label, _ in edited), (value for _, value in edited)),
+        "evidence_accuracy": ratio(counts["right_evidence"], hits) if counts["with_evidence"] else None,
+        "found_with_evidence": ratio(counts["right_evidence"], hits + misses) if counts["with_evidence"] else None,
     }
-
-
-def _roc_auc(edited: list[tuple[int, float]]) -> float | None:
-    if len({label for label, _ in edited}) < 2:
-        return None
-    from sklearn.metrics import roc_auc_score
-
-    return float(roc_auc_score(*zip(*edited, strict=True)))

@@ -13,7 +13,7 @@ from hub_cards.dataset import dataset_card, evidence_card
 from hub_cards.errors import HubError
 from hub_cards.model import PLOT, model_card, model_plot
 from hub_cards.rendering import hub_license
-from hub_cards.runs import READERS, Run, is_hub_id
+from hub_cards.runs import RECORD_KEY, Run, Summarise, is_hub_id
 
 CARD = "README.md"
 SHIPPED = Path(__file__).parent / "rendered" / "shipped.json"
@@ -52,7 +52,9 @@ class Artifact:
         return ours and name not in self.content
 
 
-def open_artifact(folder: Path, name: str, *, on_hub: bool = False, license: str | None = None) -> Artifact:
+def open_artifact(
+    folder: Path, name: str, *, on_hub: bool = False, license: str | None = None, summarise: Summarise | None = None
+) -> Artifact:
     """`name` is what the card's example opens. `license` stands in where the folder records none."""
     if not folder.is_dir():
         raise HubError(f"{folder}: no such folder. Give one that a build or a trainer wrote.")
@@ -65,14 +67,16 @@ def open_artifact(folder: Path, name: str, *, on_hub: bool = False, license: str
             files = _existing(folder, [_DESCRIPTION, *description["files"].values()])
             card = evidence_card(description, name, license)
             return Artifact("dataset", files, {CARD: card.encode()}, not license)
-        return _open_model(folder, name, on_hub, license)
+        return _open_model(folder, name, on_hub, license, summarise)
 
 
-def read_run(folder: Path, kind: str) -> Run:
+def read_run(folder: Path, kind: str, summarise: Summarise | None = None) -> Run:
     if kind == "engine":
-        return replace(read_run(folder / "judge", "judge"), losses=[], provenance=_ENGINE_PROVENANCE)
+        return replace(read_run(folder / "judge", "judge", summarise), losses=[], provenance=_ENGINE_PROVENANCE)
     results = _record(folder / "results.json")
-    return READERS[kind](results) if results else Run()
+    if RECORD_KEY in results:
+        return Run(**results[RECORD_KEY])
+    return summarise(kind, results) if results and summarise else Run()
 
 
 def weights_hash(folder: Path) -> str:
@@ -84,11 +88,11 @@ def weights_hash(folder: Path) -> str:
     return digest.hexdigest()
 
 
-def _open_model(folder: Path, name: str, on_hub: bool, license: str | None) -> Artifact:
+def _open_model(folder: Path, name: str, on_hub: bool, license: str | None, summarise: Summarise | None) -> Artifact:
     kind, files = _kind_of(folder), model_files(folder)
     if not any(file.endswith(".safetensors") for file in files):
         raise HubError(f"{folder}: holds no weights. Run its training command again.")
-    run = replace(read_run(folder, kind), **_record(SHIPPED).get(weights_hash(folder), {}))
+    run = replace(read_run(folder, kind, summarise), **_record(SHIPPED).get(weights_hash(folder), {}))
     if license and run.license == "unknown":
         run.license = hub_license([license])
     plot = model_plot(run)

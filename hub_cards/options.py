@@ -7,6 +7,7 @@ from pathlib import Path
 
 from hub_cards.artifacts import open_artifact
 from hub_cards.errors import HubError
+from hub_cards.runs import Summarise
 from hub_cards.upload import check_repo_id, check_token, default_name, upload, with_owner
 
 logger = logging.getLogger(__name__)
@@ -38,7 +39,9 @@ def check_push(arguments: argparse.Namespace, folder: Path) -> None:
         raise HubError("--hub_model_id and --private go with --push_to_hub. Add it, or leave them out.")
 
 
-def push_if_asked(arguments: argparse.Namespace, folder: Path, repo_id: str | None = None) -> None:
+def push_if_asked(
+    arguments: argparse.Namespace, folder: Path, repo_id: str | None = None, summarise: Summarise | None = None
+) -> None:
     """`repo_id` is for a command that makes several repositories."""
     if not arguments.push_to_hub or not is_main_process():
         return
@@ -46,7 +49,7 @@ def push_if_asked(arguments: argparse.Namespace, folder: Path, repo_id: str | No
     allowed, license = getattr(arguments, "allow_unlicensed", False), getattr(arguments, "license", None)
     try:
         repo_id = with_owner(repo_id)
-        artifact = open_artifact(folder, repo_id, on_hub=True, license=license)
+        artifact = open_artifact(folder, repo_id, on_hub=True, license=license, summarise=summarise)
         for warning in artifact.warnings:
             logger.warning(f"Note on {repo_id}: {warning}.")
         logger.info(upload(artifact, repo_id, private=arguments.private, allow_unlicensed=allowed))

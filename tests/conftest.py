@@ -9,10 +9,12 @@ settings.load_profile("quick")
 def _private_cache_for_shared_fixtures(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FICCLAIM_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("FICCLAIM_CONFIG", str(tmp_path_factory.mktemp("config")))
         yield
 
 
 @pytest.fixture(autouse=True)
 def _private_cache(tmp_path_factory, monkeypatch):
-    """No test reads another's cached work, or the user's."""
+    """No test reads another's cached work or saved choices, or the user's."""
     monkeypatch.setenv("FICCLAIM_CACHE", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("FICCLAIM_CONFIG", str(tmp_path_factory.mktemp("config")))

@@ -13,7 +13,7 @@ from ficclaim_core.terminal import printable, run_command
 from ficclaim_dataset.recipe import error_count
 from hub_cards.options import add_push_options, check_push, is_main_process, push_if_asked
 from hub_cards.upload import default_name
-from train_scripts.common.hub import write_card
+from train_scripts.common.hub import summarise, write_card
 from train_scripts.common.settings import start_accelerator
 from train_scripts.ficver.catalogue import MODELS
 from train_scripts.ficver.options import add_subsample_options, positive
@@ -83,7 +83,7 @@ def _run(arguments: argparse.Namespace) -> None:
         logger.info(f"Pushing {best}, which did best on validation.")
         write_card(best)
         arguments.hub_model_id = arguments.hub_model_id or default_name(output_dir)
-        push_if_asked(arguments, best)
+        push_if_asked(arguments, best, summarise=summarise)
 
 
 def _preset(arguments: argparse.Namespace) -> Preset:

@@ -31,6 +31,7 @@ from ficclaim_core.terminal import run_command
 from hub_cards.options import add_push_options, add_unlicensed_option, check_push, push_if_asked
 from hub_cards.upload import default_name
 from train_scripts import train_corrector, train_verifier
+from train_scripts.common.hub import summarise
 
 logger = logging.getLogger(__name__)
 
@@ -204,7 +205,7 @@ def run(arguments: argparse.Namespace) -> None:
     print(as_tables(tables), end="")
     stem = arguments.hub_model_id or default_name(arguments.output_dir)
     for ending, folder in grid.made.items():
-        push_if_asked(arguments, folder, f"{stem}-{ending}")
+        push_if_asked(arguments, folder, f"{stem}-{ending}", summarise)
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -14,6 +14,7 @@ from hub_cards import HubError
 from hub_cards.artifacts import Artifact, open_artifact
 from hub_cards.options import add_unlicensed_option, is_main_process
 from hub_cards.upload import check_licence, check_repo_id, default_name, upload
+from train_scripts.common.hub import summarise
 
 logger = logging.getLogger(__name__)
 
@@ -61,7 +62,7 @@ def _open_all(arguments: argparse.Namespace) -> list[tuple[str, Artifact]]:
     for path in arguments.paths:
         repo_id = f"{arguments.namespace}/{arguments.name or default_name(path)}"
         check_repo_id(repo_id)
-        artifact = open_artifact(path, repo_id, on_hub=True, license=arguments.license)
+        artifact = open_artifact(path, repo_id, on_hub=True, license=arguments.license, summarise=summarise)
         if (key := (artifact.repo_type, repo_id.lower())) in taken:
             raise FicClaimError(f"{taken[key]} and {path} would both be {repo_id}. Publish one apart, with --name.")
         taken[key] = path

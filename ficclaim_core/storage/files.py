@@ -6,12 +6,11 @@ import io
 import json
 import math
 import os
-import re
 import shutil
 import uuid
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -24,16 +23,7 @@ BLOCK_BYTES = 1 << 20
 LARGEST_GZIP_RATIO = 100
 SMALL_GZIP_BYTES = 20_000_000
 LARGEST_UNPACKED_WHOLE = 500_000_000
-# English with Word's quotes, dashes and ellipses. In a short text, chardet can take those for a Mac's accents.
-_WINDOWS_ENGLISH = re.compile(rb"[\t-\r -~\x85\x91-\x94\x96\x97\xa3]*")
-# UTF-32's little-endian mark starts with UTF-16's, so it must be tried first.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+SHORT_TEXT_BYTES = 200
 
 
 def read_bytes(path: Path) -> bytes:
@@ -47,29 +37,16 @@ def read_bytes(path: Path) -> bytes:
 
 def decode_text(data: bytes, name: str) -> str:
     """`data` as text, with its byte order mark dropped and its line ends untranslated."""
-    not_text = FicClaimError(f"{name}: this is binary data, not text. Save it as UTF-8 text.")
-    encoding = next((encoding for mark, encoding in _BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8")
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = None
-    if text is None or "\0" in text:
-        try:
-            text = data.decode(_guess_encoding(data))
-        except (UnicodeDecodeError, LookupError):
-            raise not_text from None
-    if "\0" in text:
-        raise not_text
-    return text
-
-
-def _guess_encoding(data: bytes) -> str:
     import chardet
 
-    if _WINDOWS_ENGLISH.fullmatch(data):
-        return "cp1252"
-    # Line ends are no evidence, though chardet takes a bare CR for proof of a Mac encoding.
-    return chardet.detect(data.replace(b"\r", b"\n"))["encoding"] or "utf-8"
+    # A line or two is too little to tell a Mac's accents from Windows' quotes, and line ends are no evidence.
+    era = chardet.EncodingEra.MODERN_WEB if len(data) < SHORT_TEXT_BYTES else chardet.EncodingEra.ALL
+    options: dict[str, Any] = {"encoding_era": era, "max_bytes": len(data) + 1, "exclude_encodings": ("utf-7", "hz")}
+    found = chardet.detect(data.replace(b"\r", b"\n"), **options)
+    with suppress(UnicodeDecodeError):
+        if "\0" not in (text := data.decode(found["encoding"] or "utf-8")):
+            return text
+    raise FicClaimError(f"{name}: this is binary data, not text. Save it as UTF-8 text.")
 
 
 def read_text(path: Path) -> str:

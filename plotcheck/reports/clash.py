@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from ficclaim_core.text.lexicon import MONTHS, TENS, UNITS, WEEKDAYS
+from ficclaim_core.text.lexicon import COLOURS, KIN, MATERIALS, MONTHS, NEGATIVES, TENS, UNITS, WEEKDAYS
 from ficclaim_core.text.sentences import Bounds
 from plotcheck.findings import Finding
 
@@ -19,11 +19,10 @@ _SMALL_WORDS = frozenset(
 # Words of one family exclude each other. The kinds are those for which the family is worth trying.
 _FAMILIES = {
     "appearance object place other": (
-        "black white grey gray red green blue brown yellow gold golden silver hazel amber blond blonde auburn "
-        "ginger purple violet pink orange scarlet crimson dark fair bald",
+        " ".join([*sorted(COLOURS), "dark fair bald"]),
         "left right",
         "north south east west",
-        "wooden wood oak iron steel brass copper stone brick glass leather tin silk wool",
+        " ".join([*sorted(MATERIALS), "wood"]),
     ),
     "time number event other": (
         " ".join(WEEKDAYS),
@@ -31,10 +30,7 @@ _FAMILIES = {
         "spring summer autumn winter",
         "dawn morning noon afternoon dusk evening night midnight",
     ),
-    "kinship name other": (
-        "mother father son daughter brother sister wife husband aunt uncle niece nephew cousin grandmother "
-        "grandfather grandson granddaughter widow widower child orphan elder eldest older oldest younger youngest only",
-    ),
+    "kinship name other": (" ".join([*KIN, "widower child orphan elder eldest older oldest younger youngest only"]),),
 }
 _NUMBER = re.compile(rf"\d+\w*|{'|'.join(UNITS + TENS)}|hundred|thousand|dozen|first|second|third|(?:four|fif|six)th")
 
@@ -92,7 +88,7 @@ def _guesses(finding: Finding, evidence: str) -> Iterator[set[str]]:
     yield set(_words(" ".join(re.findall(r'["“‘]([^"”’]{1,40})["”’]', finding.explanation))))
     yield _swapped_words(ours, theirs)
     yield set(_words(finding.explanation))
-    yield {word for word in differing if word in ("no", "not", "never", "nobody", "nothing") or word.endswith("n't")}
+    yield {word for word in differing if word in NEGATIVES or word.endswith("n't")}
     yield differing
 
 

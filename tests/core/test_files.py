@@ -1,9 +1,11 @@
 import gzip
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.storage.files import read_json_lines, read_text, replacing_file, replacing_folder
+from ficclaim_core.storage.files import decode_text, read_json_lines, read_text, replacing_file, replacing_folder
 from ficclaim_core.terminal import printable
 
 
@@ -24,6 +26,16 @@ def test_a_short_windows_file_is_read_whatever_its_line_ends(tmp_path, text, lin
     text = text.replace("|", line_end)
     (tmp_path / "a").write_bytes(text.encode("cp1252"))
     assert read_text(tmp_path / "a") == text
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff")), st.integers(0, 30))
+@example("One +AGE- two ~{0!~} three", 9)
+@example('<meta charset="windows-1252"> Renée’s', 9)
+@example("# coding: latin-1\nRenée", 0)
+@example("Hi \x1b[31m there \x07", 0)
+def test_utf_8_is_never_taken_for_another_encoding(text, more):
+    text += " She rowed out." * more
+    assert decode_text(text.encode(), "a") == text
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])

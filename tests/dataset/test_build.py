@@ -79,7 +79,7 @@ def test_a_config_that_no_story_can_fill_is_left_out(build, capsys):
 def test_a_folder_that_it_did_not_write_is_kept(refusal):
     Path("ficclaim").mkdir()
     Path("ficclaim/README.md").write_text("mine", encoding="utf-8")
-    assert "did not write it" in refusal("build")
+    assert "README.md, which is yours" in refusal("build")
     assert Path("ficclaim/README.md").read_text("utf-8") == "mine"
 
 
@@ -89,9 +89,23 @@ def test_a_users_file_in_a_built_folder_is_kept(refusal):
     assert "notes.txt" in refusal("build")
 
 
+def test_a_rebuild_keeps_an_edited_card_unless_forced_and_other_files_even_then(build, refusal):
+    build("--max-stories", 3)
+    build("--max-stories", 4)
+    card = Path("ficclaim/README.md")
+    card.write_text(edited := card.read_text("utf-8") + "My thanks.\n", "utf-8")
+    assert "README.md: you have edited it" in refusal("build")
+    assert card.read_text("utf-8") == edited
+    Path("ficclaim/notes.txt").write_text("mine", encoding="utf-8")
+    rows = build("--max-stories", 2, "--force")
+    assert len({story for split in rows.values() for story in split["story_id"]}) == 2
+    assert len(list(Path("ficclaim").rglob("*.parquet"))) == len(rows)
+    assert Path("ficclaim/notes.txt").read_text("utf-8") == "mine"
+
+
 def test_a_failed_build_leaves_the_old_one(refusal):
     shutil.copytree(FIXTURE, "ficclaim")
-    assert "--min-words" in refusal("build", "--min-words", 99999)
+    assert "--min-words" in refusal("build", "--min-words", 99999, "--force")
     assert read_manifest("ficclaim") == read_manifest(FIXTURE)
     assert [path.name for path in Path().iterdir()] == ["ficclaim"]
 
@@ -100,7 +114,7 @@ def test_format_1_still_opens_and_a_newer_one_is_refused():
     assert len(load_dataset(str(FIXTURE), "one_error")["train"][0]["error_indices"]) == 1
     shutil.copytree(FIXTURE, "newer")
     Path("newer/ficclaim.json").write_text(json.dumps({"format_version": 2}), encoding="utf-8")
-    with pytest.raises(FicClaimError, match="newer release"):
+    with pytest.raises(FicClaimError, match="format version is 2"):
         read_manifest("newer")
 
 

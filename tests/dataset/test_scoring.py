@@ -7,6 +7,7 @@ from datasets import load_dataset
 from sklearn.metrics import precision_recall_fscore_support
 
 from ficclaim_core.errors import FicClaimError
+from ficclaim_core.storage.outputs import Outputs
 from ficclaim_dataset import score
 from ficclaim_dataset.cli import main
 from ficclaim_dataset.marking import read_marks, write_unlabelled
@@ -100,7 +101,7 @@ def test_an_exported_sheet_shows_no_label_and_is_scored_once_marked(bundled, run
         csv.writer(file, delimiter=";").writerows([header, *marked])
     figures = run_score("sheet.csv")
     assert (figures["rows"], figures["precision"], figures["recall"]) == (3, 1, 0.5)
-    assert "marks" in refusal(*export)
+    assert "you have edited it" in refusal(*export)
 
 
 def test_evidence_with_no_mark_is_not_passed_over(refusal):
@@ -109,7 +110,7 @@ def test_evidence_with_no_mark_is_not_passed_over(refusal):
 
 
 def test_a_sentence_cannot_become_a_formula():
-    write_unlabelled([{"id": "=a", "sentences": ["=1+1", "- Yes."]}], Path("sheet.csv"))
+    write_unlabelled([{"id": "=a", "sentences": ["=1+1", "- Yes."]}], Path("sheet.csv"), Outputs())
     assert Path("sheet.csv").read_text("utf-8-sig").splitlines()[1:] == ["'=a,0,'=1+1,,", "'=a,1,'- Yes.,,"]
     assert [marks["id"] for marks in read_marks(Path("sheet.csv"))] == ["=a"]
 

@@ -29,7 +29,7 @@ def test_a_stray_comma_or_quote_spoils_only_its_row(tmp_path):
     assert [(type(row) is BadRow, row.line) for row in rows] == [(True, 2), (True, 3), (False, 4)]
 
 
-def test_thorne_and_vlachos_rows(tmp_path, capsys):
+def test_thorne_and_vlachos_rows(tmp_path, caplog):
     row = {
         "mutated": "Tom is alive.",
         "original": "Tom is dead.",
@@ -41,7 +41,7 @@ def test_thorne_and_vlachos_rows(tmp_path, capsys):
     write_rows(path, [row, row | {"verdict": None}])
     [claim] = read_labelled_claims(path, "evidence")
     assert (claim.text, claim.reference, claim.evidence) == ("Tom is alive.", "Tom is dead.", ("Tom died .",))
-    assert "left out 1 rows" in capsys.readouterr().err
+    assert "left out 1 rows" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from benchmarks.record import ROOT
 from hub_cards.artifacts import SHIPPED, open_artifact
 from plotcheck.local.engine import SHIPPED_WEIGHTS
 from tests.support.judges import save_engine
-from train_scripts.common.hub import write_card
+from train_scripts.common.hub import summarise, write_card
 
 
 def example(card):
@@ -19,7 +19,7 @@ def example(card):
 
 
 def card_of(folder):
-    return open_artifact(folder, folder.name).card["README.md"].decode()
+    return open_artifact(folder, folder.name, summarise=summarise).card["README.md"].decode()
 
 
 def test_the_rendered_cards_agree_with_the_recorded_results():
@@ -75,6 +75,7 @@ def test_shipped_weights_keep_their_provenance_and_others_do_not_borrow_it(built
 def test_unlicensed_stories_in_an_earlier_training_are_named_and_stay_text(built, tmp_path):
     path = shutil.copytree(built / "ficver", tmp_path / "ficver") / "results.json"
     results = json.loads(path.read_bytes())
+    del results["card"]
     sources = [{"name": "<img src=x>|b", "licenses": {}}]
     results["started_from"] = {"dataset": {"name": "r", "licensed": False, "sources": sources}, "started_from": None}
     path.write_text(json.dumps(results), "utf-8")
@@ -82,6 +83,15 @@ def test_unlicensed_stories_in_an_earlier_training_are_named_and_stay_text(built
     assert card.data.license == "unknown"
     assert "state no licence" in card.text
     assert r"\<img src=x\>\|b" in card.text
+
+
+@pytest.mark.parametrize("name", ["ficver", "verifier", "corrector"])
+def test_a_run_saved_without_the_cards_record_gets_the_same_card(built, tmp_path, name):
+    path = shutil.copytree(built / name, tmp_path / name) / "results.json"
+    results = json.loads(path.read_bytes())
+    del results["card"]
+    path.write_text(json.dumps(results), "utf-8")
+    assert card_of(path.parent) == open_artifact(built / name, name).card["README.md"].decode()
 
 
 def test_a_trainer_keeps_a_readme_that_it_did_not_write(built, tmp_path):

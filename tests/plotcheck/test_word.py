@@ -176,3 +176,29 @@ def test_a_marked_copy_goes_through_libreoffice_and_back(plotcheck, tmp_path):
     assert word.part("saved/marked.docx").find(f".//{W}del") is not None
     assert "1 dismissed" in plotcheck("saved/marked.docx", "--output", "second.docx").err
     assert covered("second.docx") == [("plotcheck", EYES), ("plotcheck", HAIR)]
+
+
+def test_a_fresh_document_does_not_open_in_compatibility_mode(plotcheck, story):
+    plotcheck(story, "-o", "marked.docx")
+    settings = word.part("marked.docx", "word/settings.xml").iter(f"{W}compatSetting")
+    assert [each.get(f"{W}val") for each in settings if each.get(f"{W}name") == "compatibilityMode"] == ["15"]
+
+
+@pytest.mark.parametrize("mended", [False, True])
+def test_a_copy_with_no_findings_has_no_parts_for_comments(plotcheck, marked, mended):
+    options = ["--min-confidence", "1", "-o", "clean.docx"]
+    assert plotcheck(marked if mended else "novel.docx", *options).code == 0
+    with zipfile.ZipFile("clean.docx") as copy:
+        listings = copy.read("[Content_Types].xml") + copy.read("word/_rels/document.xml.rels")
+        assert "comments" not in " ".join(copy.namelist()) + listings.decode()
+    assert docx.Document("clean.docx").paragraphs[1].text.endswith(HAIR)
+
+
+def test_a_comment_that_ends_at_an_equation_goes_round_it(plotcheck):
+    math = "http://schemas.openxmlformats.org/officeDocument/2006/math"
+    equation = f'<m:oMath xmlns:m="{math}"><m:r><m:t>x=2</m:t></m:r></m:oMath>'
+    plotcheck(word.write_docx("novel.docx", OPENING, run("Tom's hair was black at ") + equation), "-o", "marked.docx")
+    paragraph = word.part("marked.docx").findall(f"{W}body/{W}p")[-1]
+    names = [f"{W}commentRangeStart", f"{W}r", f"{{{math}}}oMath", f"{W}commentRangeEnd", f"{W}r"]
+    assert [child.tag for child in paragraph] == names
+    assert paragraph[-1][0].tag == f"{W}commentReference"

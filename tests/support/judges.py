@@ -20,7 +20,8 @@ def write_pairs(path, count=13):
 
 
 def save_engine(folder, adapter):
-    """The shipped ranker, with `adapter` as both judges."""
+    """The shipped ranker and matcher, with `adapter` as both judges."""
+    shutil.copytree(SHIPPED_WEIGHTS / "matcher", folder / "matcher")
     for name in ("screen", "judge"):
         shutil.copytree(adapter, folder / name)
     shutil.copy(SHIPPED_WEIGHTS / "ranker.safetensors", folder)

@@ -1,21 +1,14 @@
-"""The data and the record that the verifier's and the corrector's trainers share."""
+"""The data that the verifier's and the corrector's trainers share."""
 
 import argparse
 import random
 import zlib
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from evigenerate.data.claims import Claim, read_labelled_claims
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.storage.files import write_json
-from train_scripts.common.settings import TrainingSettings
 
-if TYPE_CHECKING:
-    from train_scripts.common.loop import History
-
-RESULTS_FORMAT = 1
 VALIDATION_ONE_IN = 10
 
 
@@ -63,25 +56,3 @@ def sample(claims: list[Claim], count: int | None, seed: int = 0) -> list[Claim]
     if count is not None and count < 1:
         raise FicClaimError(f"A sample of {count} claims is empty. Give a number above 0.")
     return claims if count is None or count >= len(claims) else random.Random(seed).sample(claims, count)
-
-
-def write_results(
-    folder: Path,
-    arguments: argparse.Namespace,
-    settings: TrainingSettings,
-    splits: Splits,
-    history: "History",
-    **details: Any,
-) -> None:
-    """`results.json`: what a model card needs. It is written last, so it marks a finished run."""
-    data: dict[str, Any] = {
-        "name": arguments.data.resolve().name,
-        "test_name": arguments.test_data.name if arguments.test_data else None,
-        "rows": {name: len(claims) for name, claims in vars(splits).items()},
-    }
-    if arguments.data.is_dir():
-        from evigenerate.data.dataset import read_description
-
-        data["generated_evidence"] = read_description(arguments.data)
-    record = {"format": RESULTS_FORMAT, "base_model": arguments.base_model, "data": data, "settings": asdict(settings)}
-    write_json(folder / "results.json", record | details | {"history": asdict(history)})

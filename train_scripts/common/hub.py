@@ -12,6 +12,9 @@ from ficclaim_core.storage.outputs import Outputs
 from ficclaim_core.terminal import run_command
 from hub_cards.artifacts import model_files, open_artifact
 from hub_cards.options import check_push, is_main_process, push_if_asked
+from hub_cards.runs import Record, Run
+from train_scripts.claims.results import claims_run
+from train_scripts.ficver.results import ficver_run
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +36,7 @@ def run_trainer(name: str, arguments: argparse.Namespace, train: Callable[[], ob
             ) from None
         if is_main_process():
             write_card(folder, getattr(arguments, "force", False))
-            push_if_asked(arguments, folder)
+            push_if_asked(arguments, folder, summarise=summarise)
 
     return run_command(name, run)
 
@@ -48,9 +51,17 @@ def model_outputs(arguments: argparse.Namespace) -> Outputs:
     return outputs
 
 
+def summarise(kind: str, results: Record) -> Run:
+    """The card's record for a run that was saved without one."""
+    if kind == "judge":
+        training = {name: value for name, value in results.items() if name not in ("base", "losses")}
+        return Run(base=results["base"], losses=results["losses"], training=training)
+    return ficver_run(results) if kind == "ficver" else claims_run(results)
+
+
 def write_card(folder: Path, force: bool = False) -> None:
     outputs = Outputs(force=force)
-    for name, content in open_artifact(folder, folder.resolve().name).card.items():
+    for name, content in open_artifact(folder, folder.resolve().name, summarise=summarise).card.items():
         if outputs.objection(folder / name):
             logger.warning(f"{folder / name} may hold your work, so it is left as it is. Delete it to get a new one.")
         else:

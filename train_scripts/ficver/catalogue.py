@@ -52,10 +52,6 @@ class Experiment:
         record["encoder_from"] = self.encoder_from and "a saved model"
         record["train_rows"] = self.train_rows and Path(self.train_rows).name
         del record["dataset"]
-        # What is not used is left out, so that a table's earlier runs still count as done.
-        for holder, name in ((record, "encoder_from"), (record, "train_rows"), (record["recipe"], "hard_sentences")):
-            if not holder[name]:
-                del holder[name]
         return record
 
 

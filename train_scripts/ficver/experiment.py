@@ -22,6 +22,7 @@ from ficclaim_core.storage.cache import cache_key
 from ficclaim_core.storage.files import write_json, write_text
 from ficclaim_core.storage.outputs import Outputs
 from hub_cards.artifacts import model_files
+from hub_cards.runs import with_record
 from modeling_ficver import BaselineConfig, BaselineModel, FicVerProcessor, llm_baseline
 from modeling_ficver.graphs.graph import mean_statistics
 from modeling_ficver.inference import find_evidence, load_detector, score_batch, use_fast_dtype
@@ -35,7 +36,7 @@ from train_scripts.ficver.catalogue import Experiment, Recipe
 from train_scripts.ficver.data import Example
 from train_scripts.ficver.encoders import judges_in
 from train_scripts.ficver.features import FeatureStore
-from train_scripts.ficver.results import FORMAT_VERSION, RESULTS, dataset_record, read_results
+from train_scripts.ficver.results import FORMAT_VERSION, RESULTS, dataset_record, ficver_run, read_results
 
 EVALUATION_BATCH = 20
 
@@ -114,7 +115,7 @@ def run_experiment(
             lines = map(partial(_prediction_line, threshold=threshold), test, scores)
             write_text(draft / "predictions.jsonl", "".join(lines))
             write_json(draft / "stories.json", {name: data.story_hashes(rows) for name, rows in splits.items()})
-            write_json(draft / RESULTS, results)
+            write_json(draft / RESULTS, with_record(results, ficver_run(results)))
         loop.forget_checkpoint(output_dir)
     accelerator.wait_for_everyone()
     accelerator.free_memory()

@@ -6,8 +6,9 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import precision_recall_curve, precision_recall_fscore_support, roc_auc_score
+from sklearn.metrics import precision_recall_curve
 
+from ficclaim_dataset.metrics import class_figures, roc_auc, sentence_figures
 from modeling_ficver.windows import Scores
 from train_scripts.ficver.data import Example
 
@@ -26,25 +27,18 @@ def best_threshold(examples: Sequence[Example], scores: Sequence[Scores]) -> flo
 
 
 def f1_score(examples: Sequence[Example], scores: Sequence[Scores], threshold: float) -> float:
-    labels, probabilities = flatten(examples, scores)
-    flags = probabilities > threshold
-    return float(2 * (labels & flags).sum() / max(1, labels.sum() + flags.sum()))
+    return class_figures(*_counts(*flatten(examples, scores), threshold))["f1"]
 
 
 def all_figures(examples: Sequence[Example], scores: Sequence[Scores], threshold: float) -> dict[str, Any]:
     labels, probabilities = flatten(examples, scores)
-    figures: dict[str, Any] = {}
-    for average, prefix in (("binary", ""), ("macro", "macro_"), ("micro", "micro_")):
-        values = precision_recall_fscore_support(labels, probabilities > threshold, average=average, zero_division=0)
-        figures |= {
-            prefix + name: float(value) for name, value in zip(("precision", "recall", "f1"), values[:3], strict=True)
-        }
-    figures["roc_auc"] = _auc(labels, probabilities)
+    figures: dict[str, Any] = sentence_figures(*_counts(labels, probabilities, threshold), len(labels))
+    figures["roc_auc"] = roc_auc(labels, probabilities)
     pairs = list(zip(examples, scores, strict=True))
     if clean := [scored for example, scored in pairs if not example.labels.any()]:
         figures["clean_stories_flagged"] = float(np.mean([scored.probabilities.max() > threshold for scored in clean]))
     if any(example.edited for example in examples):
-        figures["edit_roc_auc"] = _auc(
+        figures["edit_roc_auc"] = roc_auc(
             np.concatenate([example.labels[example.edited] for example in examples]),
             np.concatenate([scored.probabilities[example.edited] for example, scored in pairs]),
         )
@@ -91,5 +85,8 @@ def flatten(examples: Sequence[Example], scores: Sequence[Scores]) -> tuple[np.n
     return labels, np.concatenate([scored.probabilities for scored in scores]).astype(np.float64)
 
 
-def _auc(labels: np.ndarray, probabilities: np.ndarray) -> float | None:
-    return float(roc_auc_score(labels, probabilities)) if 0 < labels.sum() < len(labels) else None
+def _counts(labels: np.ndarray, probabilities: np.ndarray, threshold: float) -> tuple[int, int, int]:
+    """Hits, false alarms and misses."""
+    flags = probabilities > threshold
+    hits = int((labels & flags).sum())
+    return hits, int(flags.sum()) - hits, int(labels.sum()) - hits

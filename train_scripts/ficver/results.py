@@ -1,14 +1,20 @@
 """`results.json`: what a run measured, and what a model card needs to say about it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.storage.files import read_json
 from ficclaim_core.storage.versions import require_known_format
+from hub_cards.rendering import license_of_stories
+from hub_cards.runs import Run, rounded_scores
 
 RESULTS = "results.json"
 FORMAT_VERSION = 1
+_FICVER_FIGURES = ("f1", "precision", "recall", "roc_auc", "edit_roc_auc", "evidence_accuracy", "clean_stories_flagged")
+_FICVER_SHAPE = ("gnn", "extractor", "readout", "entity_attention", "evidence_head", "activation", "parameters")
+_BASELINES_WITH_ENCODER = ("lstm", "blind")
 
 Cells = dict[tuple[str, str], list[dict[str, Any]]]
 """For each config and model, the results of its seeds."""
@@ -35,6 +41,45 @@ def dataset_record(dataset: str, config: str) -> dict[str, Any]:
         **{key: manifest.get(key) for key in ("licensed", "sources", "recipe")},
         "fingerprint": manifest.get("configs", {}).get(config, {}).get("fingerprint"),
     }
+
+
+def ficver_run(results: Mapping[str, Any]) -> Run:
+    model, dataset, recipe = results["model"], results["dataset"], results["experiment"]["recipe"]
+    variant, history = model.get("baseline"), results["history"] or {}
+    learned_from, earlier = [dataset], results["started_from"]
+    while earlier:
+        name = "the pairs of plotcheck's judges" if earlier.get("judges") else "a model with no record"
+        learned_from.append(earlier["dataset"] or {"name": name, "licensed": None, "sources": []})
+        earlier = earlier["started_from"]
+    sources = [source for each in learned_from for source in each["sources"] or []]
+    licensed = [each["licensed"] for each in learned_from]
+    training = {
+        "dataset": f"{dataset['name']}, {dataset['config']}",
+        "stories from": ", ".join(dict.fromkeys(source["name"] for source in sources)),
+        "negator": (dataset["recipe"] or {}).get("negator"),
+        "trained before on": ", ".join(f"{each['name']} {each.get('config', '')}" for each in learned_from[1:]),
+        **{f"{split} stories": part["stories"] for split, part in dataset["splits"].items()},
+        **{name: model.get(name) for name in _FICVER_SHAPE},
+        **(recipe["settings"] | {"lora_rank": recipe["lora_rank"]} if history else {}),
+        "chosen epoch": history.get("best_epoch"),
+        "threshold": round(results["threshold"], 4),
+        "F1, 95% over stories": "{:.3f} to {:.3f}".format(*results["f1_interval"]),
+        "written by": f"ficclaim {results['ficclaim_version']}",
+    }
+    encoder = model.get("own_encoder_name") or model["encoder_name"]
+    return Run(
+        license=license_of_stories({"licensed": all(licensed), "sources": sources}),
+        base=encoder if variant in (None, *_BASELINES_WITH_ENCODER) else None,
+        dataset=dataset["name"],
+        config=dataset["config"],
+        scores=rounded_scores({name: results.get(name) for name in _FICVER_FIGURES}),
+        baseline_name='the "not" regex',
+        baseline_scores=rounded_scores(results["baseline"]),
+        losses=history.get("losses", []),
+        training=training,
+        variant=variant,
+        unlicensed=False in licensed,
+    )
 
 
 def _read_object(path: Path) -> dict[str, Any]:

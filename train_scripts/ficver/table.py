@@ -49,11 +49,26 @@ def is_done(run: Run, output_dir: Path, llm: LLM | None = None) -> bool:
     fingerprint = dataset_record(experiment.dataset, experiment.config)["fingerprint"]
     asked = results["llm"]
     other_llm = asked and llm and asked["model"] != llm.model
-    if results["experiment"] != experiment.record() or results["dataset"]["fingerprint"] != fingerprint or other_llm:
+    if (
+        _set(results["experiment"]) != _set(experiment.record())
+        or results["dataset"]["fingerprint"] != fingerprint
+        or other_llm
+    ):
         raise FicClaimError(
             f"{run.folder(output_dir)}: holds a run with other data or settings. Delete it, or change --output_dir."
         )
     return not (asked and asked["unanswered"])
+
+
+def _set(record: Any) -> Any:
+    """The settings that are on, since one that is off and one that is absent give the same run."""
+    if not isinstance(record, dict):
+        return record
+    return {
+        name: _set(value) if name != "options" else value
+        for name, value in record.items()
+        if value is not None and value is not False
+    }
 
 
 def run_all(
@@ -199,5 +214,7 @@ def _training(run: dict[str, Any]) -> str:
     if run["experiment"].get("encoder_from"):
         return f"{text}, {'trained judges' if 'judges' in run['started_from'] else 'tuned encoder'}"
     return (
-        text + ", all edits" * ("train_rows" in run["experiment"]) + (f", after {earlier['config']}" if earlier else "")
+        text
+        + ", all edits" * bool(run["experiment"].get("train_rows"))
+        + (f", after {earlier['config']}" if earlier else "")
     )
