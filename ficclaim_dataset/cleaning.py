@@ -20,7 +20,8 @@ _LABEL = re.compile(
 )
 _PLUG = re.compile(
     r"(?i)(?<![\w/])/?[ru]/\w{3}|https?://|\bwww\.|\b(?:my|our|personal) (?:own )?sub(?:reddit)?\b|\bpatreon\b"
-    r"|\bthank(?:s| you)(?: \w+){0,3} for (?:reading|the (?:gold|silver|prompt|kind words|upvotes))"
+    r"|\bthank(?:s| you)(?: \w+){0,3} "
+    r"for (?:reading(?! to (?:me|us|him|her|them)\b)|the (?:gold|silver|prompt|kind words|upvotes))"
     r"|\bhope (?:you|y'all)(?: all| guys)? (?:enjoyed|liked)\b|\bif you (?:enjoyed|liked) (?:this|it|that|the story)\b"
     r"|\b(?:feedback|criticism|critiques?)\b.{0,40}\b(?:welcome|appreciated)|\bmore of my (?:stories|work|writing)"
     rf"|\b{_PART}.{{0,30}}\b(?:below|comments|added|is up|coming)\b|^\W*edited (?:to|for)\b"

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import closing
@@ -10,13 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.terminal import progress
+from ficclaim_core.progress import progress
 from ficclaim_core.text.document import plain
 from ficclaim_core.text.sentences import sentence_texts
 from ficclaim_dataset.cleaning import strip_notes
 from ficclaim_dataset.recipe import Recipe
-from ficclaim_dataset.sources import Story, read_stories
+from ficclaim_dataset.sources import SourceStory, read_stories
 from ficclaim_dataset.splits import Splitter
+
+logger = logging.getLogger(__name__)
 
 STORIES_PER_SHARD = 25
 
@@ -32,7 +35,7 @@ class Corpus:
     """For each source, its stories by licence."""
     fingerprint: str = ""
 
-    def add(self, story: Story, split: str, record: dict[str, Any]) -> None:
+    def add(self, story: SourceStory, split: str, record: dict[str, Any]) -> None:
         line = json.dumps(record) + "\n"
         with self._shard(split, self.stories[split] // STORIES_PER_SHARD).open("a", encoding="utf-8") as file:
             file.write(line)
@@ -49,11 +52,13 @@ class Corpus:
 
 def gather_stories(recipe: Recipe, folder: Path) -> Corpus:
     """Fill the empty `folder` with the first stories that meet the recipe. Each has an `id` and `sentences`."""
-    corpus = Corpus(folder)
+    corpus, posts_cut, words_cut = Corpus(folder), 0, 0
     with closing(Splitter()) as splitter:
         for story, text, sentences in _within_limits(recipe, corpus.skipped):
             if admitted := splitter.admit(text, story.id, story.split):
                 corpus.add(story, admitted[1], {"id": admitted[0], "sentences": sentences})
+                if (cut := len(story.text.split()) - len(text.split())) > 0:
+                    posts_cut, words_cut = posts_cut + 1, words_cut + cut
             else:
                 corpus.skipped["a copy, or a near copy of a story in another split"] += 1
             if corpus.stories.total() == recipe.max_stories:
@@ -61,16 +66,18 @@ def gather_stories(recipe: Recipe, folder: Path) -> Corpus:
     if not corpus.stories:
         reasons = "; ".join(f"{count} {reason}" for reason, count in corpus.skipped.items()) or "the source is empty"
         raise FicClaimError(f"No story is usable: {reasons}. Give other stories, or change the limit.")
+    if posts_cut:
+        logger.info(f"Reddit posts cut: {posts_cut:,}, by {words_cut:,} words of notes and links (--keep-notes).")
     return corpus
 
 
-def _within_limits(recipe: Recipe, skipped: Counter[str]) -> Iterator[tuple[Story, str, list[str]]]:
-    for story in progress(read_stories(recipe), "Reading stories"):
+def _within_limits(recipe: Recipe, skipped: Counter[str]) -> Iterator[tuple[SourceStory, str, list[str]]]:
+    for story in progress(read_stories(recipe, skipped), "Reading stories"):
         if recipe.min_score is not None and (story.score is None or story.score < recipe.min_score):
             votes = "with no" if story.score is None else f"under {recipe.min_score}"
             skipped[f"{votes} votes (--min-score)"] += 1
             continue
-        text = story.text.strip() if recipe.keep_notes else strip_notes(story.text)
+        text = strip_notes(story.text) if story.is_post and not recipe.keep_notes else story.text.strip()
         if len(text.split()) < max(1, recipe.min_words):
             skipped[f"under {max(1, recipe.min_words)} words (--min-words)"] += 1
             continue

@@ -2,13 +2,15 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import cycle, groupby
 from pathlib import Path
 from typing import Any
 
 from ficclaim_core.errors import FicClaimError, first_line
+from ficclaim_core.readers import SUFFIXES, read_document, unsupported
 from ficclaim_core.storage.files import read_lines, read_text
 from ficclaim_core.storage.tables import is_csv, plain_suffix
 from ficclaim_dataset.recipe import SPLITS, Recipe
@@ -26,11 +28,13 @@ _SCORE_COLUMNS = ("score", "ups", "upvotes", "votes")
 _NO_LICENSE = frozenset(("", "none", "unknown", "unlicensed", "other", "n/a", "null", "all rights reserved"))
 _NAME_THE_TEXT = "Name the story's with --text-column."
 _TEXT_SUFFIXES = (".txt", ".md", ".text")
+_POST_COLUMNS = frozenset(("subreddit", "ups", "upvotes"))
+_REDDIT = re.compile(r"(?i)reddit|writing.?prompts")
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 
 
 @dataclass(frozen=True)
-class Story:
+class SourceStory:
     text: str
     source: str
     """The source's name, without the folders of this machine."""
@@ -38,13 +42,21 @@ class Story:
     split: str | None = None
     license: str | None = None
     score: float | None = None
+    is_post: bool = False
+    """Whether it is a Reddit post, and so may hold its writer's plugs and notes."""
 
 
-def read_stories(recipe: Recipe) -> Iterator[Story]:
-    """Every story of the recipe's sources, in order and as written."""
+def read_stories(recipe: Recipe, skipped: Counter[str] | None = None) -> Iterator[SourceStory]:
+    """Every story of the recipe's sources, in order and as written.
+
+    Args:
+        recipe: Names the sources and their text column.
+        skipped: Counts, by reason, the files of a folder that are not read.
+    """
+    skipped = Counter() if skipped is None else skipped
     if not recipe.stories:
         for path, split in zip(sorted(BUNDLED.glob("*.txt")), cycle(_BUNDLED_SPLITS)):
-            yield Story(read_text(path), BUNDLED_NAME, path.stem, split, BUNDLED_LICENSE)
+            yield SourceStory(read_text(path), BUNDLED_NAME, path.stem, split, BUNDLED_LICENSE)
     for source in map(str, recipe.stories):
         if not source.startswith(HUB_PREFIX) and not Path(source).exists():
             raise FicClaimError(f"{source}: no such file or folder. For a Hub dataset, write {HUB_PREFIX}OWNER/NAME.")
@@ -53,14 +65,23 @@ def read_stories(recipe: Recipe) -> Iterator[Story]:
             name, rows = source, _hub_rows(source)
         else:
             path = Path(source)
-            name, rows = path.resolve().name, (_folder_rows if path.is_dir() else _file_rows)(path, recipe.text_column)
+            name, column = path.resolve().name, recipe.text_column
+            rows = _folder_rows(path, column, skipped) if path.is_dir() else _file_rows(path, column)
         for place, row in rows:
             yield _story(place, row, name, recipe)
 
 
-def _folder_rows(folder: Path, column: str) -> Iterator[tuple[str, Row]]:
-    names = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
-    names = [name for name in names if plain_suffix(Path(name)) in _TEXT_SUFFIXES and not re.search(r"(^|/)\.", name)]
+def _folder_rows(folder: Path, column: str, skipped: Counter[str]) -> Iterator[tuple[str, Row]]:
+    names = []
+    for name in sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()):
+        if re.search(r"(^|/)\.", name):
+            continue
+        if (suffix := plain_suffix(Path(name))) not in _TEXT_SUFFIXES:
+            skipped[f"in {suffix or 'other'} files, since only a folder's .txt and .md files are read"] += 1
+        elif Path(name).stem.lower() == "readme":
+            skipped["in a folder's README"] += 1
+        else:
+            names.append(name)
     if not names:
         raise FicClaimError(f"{folder}: holds no .txt or .md file. Give a folder of stories, or name the file itself.")
     for name in names:
@@ -71,16 +92,21 @@ def _file_rows(path: Path, column: str, name: str | None = None) -> Iterator[tup
     if is_csv(path) or path.suffix.lower() == ".parquet":
         yield from csv_rows(path, column, _NAME_THE_TEXT) if is_csv(path) else parquet_rows(path)
         return
+    stem = re.sub(r"(?i)\.\w+(\.gz)?$", "", name or path.name)
+    if path.suffix.lower() in SUFFIXES and path.suffix.lower() not in _TEXT_SUFFIXES:
+        paragraphs = groupby(read_document(path).sentences, lambda sentence: sentence.paragraph)
+        yield str(path), {column: "\n\n".join(" ".join(one.text for one in run) for _, run in paragraphs), "id": stem}
+        return
+    unsupported.refuse_by_suffix(str(path))
     opening = next((line.lstrip() for line in read_lines(path) if line.strip()), "")
     if opening.startswith("<sos>"):
         for number, line in enumerate(read_lines(path), start=1):
             if line.strip():
                 text = re.sub(r"\s*<nl>\s*", "\n\n", re.sub("<sos>|<eos>", "", line))
-                yield f"{path}, line {number}", {column: text}
+                yield f"{path}, line {number}", {column: text, "subreddit": "WritingPrompts"}
     elif plain_suffix(path) in _JSON_SUFFIXES or opening.startswith('{"'):
         yield from json_rows(path)
     else:
-        stem = re.sub(r"(?i)\.\w+(\.gz)?$", "", name or path.name)
         yield str(path), {column: read_text(path), "id": stem}
 
 
@@ -99,7 +125,7 @@ def _hub_rows(source: str) -> Iterator[tuple[str, Row]]:
         raise FicClaimError(f"{source}: cannot be loaded ({first_line(error)}). Check the name and config.") from None
 
 
-def _story(place: str, row: Row, source: str, recipe: Recipe) -> Story:
+def _story(place: str, row: Row, source: str, recipe: Recipe) -> SourceStory:
     fields = {key.strip().lower(): value for key, value in row.items()}
     column = recipe.text_column.lower()
     if column not in fields:
@@ -114,14 +140,21 @@ def _story(place: str, row: Row, source: str, recipe: Recipe) -> Story:
     if split and split not in _SPLIT_NAMES:
         raise FicClaimError(f"{place}: the split is {split[:40]!r}. Use {', '.join(SPLITS)}, or leave it empty.")
     stated = _cell(fields.get("license") or fields.get("licence")) or recipe.license or ""
-    return Story(
+    return SourceStory(
         text.encode(errors="replace").decode().replace("\0", ""),
         source,
         _cell(fields.get("id")) or None,
         _SPLIT_NAMES.get(split),
         None if stated.lower() in _NO_LICENSE else stated,
         None if recipe.min_score is None else _score(place, fields),
+        _is_post(source, fields),
     )
+
+
+def _is_post(source: str, fields: Row) -> bool:
+    """Only where a story came from says so. Its own words never do."""
+    origins = (source, *(_cell(fields.get(column)) for column in ("source", "url", "permalink")))
+    return any(map(_REDDIT.search, origins)) or any(_cell(fields.get(column)) for column in _POST_COLUMNS)
 
 
 def _cell(value: Any) -> str:

@@ -1,56 +1,80 @@
-"""Files in, documents out. Each format has a module that makes a `Draft`, and `structure` finishes them all alike."""
+"""Files in, documents out. A module of `formats` makes a `Draft`, and `structure` finishes them all alike."""
 
-from importlib import import_module
+import os
 from pathlib import Path
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.readers import limits
+from ficclaim_core.readers import limits, unsupported
 from ficclaim_core.readers.draft import Draft
+from ficclaim_core.readers.formats import scrivener
 from ficclaim_core.readers.formats.txt import plain_draft
 from ficclaim_core.readers.language import check_english
-from ficclaim_core.readers.registry import FORMATS, format_of
+from ficclaim_core.readers.registry import BY_SUFFIX, TEXT, format_of
 from ficclaim_core.readers.structure import build_document
-from ficclaim_core.storage.files import read_bytes
 from ficclaim_core.text.document import Document
 
 __all__ = ["SUFFIXES", "NoStoryError", "document_from_bytes", "document_from_text", "read_document"]
 
-SUFFIXES = tuple(FORMATS)
+SUFFIXES = tuple(BY_SUFFIX)
 """The file name endings that are read, in lower case."""
 
 
 class NoStoryError(FicClaimError):
-    """The file was read, and holds only headings or matter that is left out, as a book's title page does."""
+    """The file was read, and holds nothing, or only headings or matter that is left out, as a title page does."""
 
 
-def read_document(path: Path) -> Document:
-    if path.is_file():
-        limits.check_file_size(str(path), path.stat().st_size)
-    return document_from_bytes(read_bytes(path), str(path))
+def read_document(path: str | os.PathLike[str]) -> Document:
+    """Read a manuscript. Raises `FicClaimError`, with the cause and the remedy, for one that cannot be read.
+
+    Args:
+        path: A file in one of the formats, or a Scrivener project's folder or its `.scrivx`.
+    """
+    path = Path(path)
+    if binder := scrivener.binder_of(path):
+        return _story_of(scrivener.read_project(binder, str(path)), str(path))
+    if path.suffix.lower() in unsupported.BUNDLES and path.is_dir():
+        unsupported.refuse_by_suffix(str(path))
+    return document_from_bytes(limits.read_within_limit(path), str(path))
 
 
 def document_from_bytes(data: bytes, name: str) -> Document:
-    """The document in `data`. Where `name` has no known suffix, as on standard input, the bytes tell the format."""
+    """Read a manuscript that is already in memory.
+
+    Args:
+        data: The whole file.
+        name: Its name, for spans and messages. Without a suffix, as on standard input, `data` tells the format.
+    """
     limits.check_file_size(name, len(data))
-    empty = FicClaimError(f"{name}: the file is empty. Give a file with a story in it.")
-    if not data:
-        raise empty
-    kind = format_of(data, name)
-    kind = kind.replace("md", "markdown")
-    draft = getattr(import_module(f"{__name__}.formats.{kind}"), f"read_{kind}")(data, name)
-    document = _finish(draft, name)
-    if not document.paragraphs:
-        if found := [*(["headings"] if document.headings else []), *(one.reason for one in document.left_out)]:
-            listed = ", ".join(dict.fromkeys(found))
-            raise NoStoryError(f"{name}: it has no story to check, only {listed}. Give a file with a story in it.")
-        raise empty
-    return document
+    if data:
+        return _story_of(format_of(data, name).read(data, name), name)
+    # An empty text is a placeholder. An empty Word file or PDF is one that failed to save or to sync.
+    named = BY_SUFFIX.get(Path(name).suffix.lower())
+    raise _empty(name, NoStoryError if named and (named is TEXT or named.marks) else FicClaimError)
 
 
 def document_from_text(text: str, file: str | None = None) -> Document:
-    """The document of a plain text."""
+    """Read a plain text.
+
+    Args:
+        text: The story. Offsets refer to it.
+        file: The name that its spans carry.
+    """
     limits.check_length(file or "the text", limits.count_words(text), len(text))
     return _finish(plain_draft(text), file)
+
+
+def _story_of(draft: Draft, name: str) -> Document:
+    document = _finish(draft, name)
+    if document.paragraphs:
+        return document
+    if found := [*(["headings"] if document.headings else []), *(one.reason for one in document.left_out)]:
+        listed = ", ".join(dict.fromkeys(found))
+        raise NoStoryError(f"{name}: it has no story to check, only {listed}. Give a file with a story in it.")
+    raise _empty(name, NoStoryError)
+
+
+def _empty(name: str, kind: type[FicClaimError]) -> FicClaimError:
+    return kind(f"{name}: the file is empty. Give a file with a story in it.")
 
 
 def _finish(draft: Draft, file: str | None) -> Document:

@@ -51,6 +51,15 @@ class Archive:
             raise damaged(name, "its zip archive is cut short or corrupt") from None
         self._parts = {info.filename.replace("\\", "/").lower(): info for info in self._zip.infolist()}
 
+    @property
+    def parts(self) -> list[str]:
+        """The names of its files, in lower case, without the copies that a Mac adds."""
+        return [part for part in self._parts if not part.endswith("/") and not part.startswith("__macosx/")]
+
+    @property
+    def media_type(self) -> bytes:
+        return self.read("mimetype") if "mimetype" in self else b""
+
     def __contains__(self, part: str) -> bool:
         return part.lower() in self._parts
 
@@ -73,16 +82,20 @@ class Archive:
             raise damaged(self.name, f"its part {part!r} cannot be unpacked") from None
 
     def xml(self, part: str) -> Element:
-        parser = etree.XMLParser(resolve_entities=False, load_dtd=False, no_network=True)
-        try:
-            root = etree.fromstring(self.read(part), parser)
-        except etree.XMLSyntaxError as error:
-            if "depth" in str(error):
-                raise limits.too_deep(self.name) from None
-            raise damaged(self.name, f"its part {part!r} is not well-formed XML") from None
-        declarations = root.getroottree().docinfo.internalDTD
-        if declarations is not None and declarations.entities():
-            raise FicClaimError(
-                f"{self.name}: it declares XML entities, which are never expanded. Save it again from your editor."
-            )
-        return root
+        return parse_xml(self.read(part), self.name, part)
+
+
+def parse_xml(data: bytes, name: str, part: str) -> Element:
+    parser = etree.XMLParser(resolve_entities=False, load_dtd=False, no_network=True)
+    try:
+        root = etree.fromstring(data, parser)
+    except etree.XMLSyntaxError as error:
+        if "depth" in str(error):
+            raise limits.too_deep(name) from None
+        raise damaged(name, f"its part {part!r} is not well-formed XML") from None
+    declarations = root.getroottree().docinfo.internalDTD
+    if declarations is not None and declarations.entities():
+        raise FicClaimError(
+            f"{name}: it declares XML entities, which are never expanded. Save it again from your editor."
+        )
+    return root

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ficclaim_core.readers.limits import check_length, count_words
@@ -17,6 +18,7 @@ FOOTNOTES = "footnotes"
 FRONT_MATTER = "front matter"
 BACK_MATTER = "back matter"
 HIDDEN = "hidden text"
+PROPERTIES = "tags and queries"
 RUNNING_HEADS = "running heads"
 
 
@@ -29,6 +31,10 @@ class Block:
     speaker: str | None = None
     may_be_heading: bool = False
     """It names its chapter, and is checked too, since it could be a dateline or a line of the story."""
+    is_label: bool = False
+    """A heading that the program shows and the author did not write as text, so that it is never checked."""
+    ends_cell: bool = False
+    """It is the last paragraph of a table's cell, where a bare number or a title heads nothing."""
 
 
 @dataclass
@@ -40,6 +46,10 @@ class Draft:
     markup: list[Markup] = field(default_factory=list)
     page_starts: list[int] = field(default_factory=list)
     guess_headings: bool = True
+
+
+def some_of(names: Sequence[str], most: int = 10) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def blocks_between(text: str, start: int, end: int) -> list[Block]:
@@ -57,6 +67,11 @@ class DraftWriter:
         self._open: list[str] = []
         self._blocks: list[Block] = []
         self._omitted: Counter[str] = Counter()
+        self._named: list[LeftOut] = []
+
+    @property
+    def is_between_paragraphs(self) -> bool:
+        return not self._open
 
     def add(self, text: str) -> None:
         if text:
@@ -69,7 +84,15 @@ class DraftWriter:
         self.add(text if self._open and self._open[-1][-1] not in " \n" else text.lstrip(" "))
 
     def omit(self, reason: str, text: str) -> None:
-        self._omitted[reason] += count_words(text)
+        self.omit_words(reason, count_words(text))
+
+    def omit_words(self, reason: str, words: int) -> None:
+        self._omitted[reason] += words
+
+    def omit_named(self, reason: str, names: Sequence[str]) -> None:
+        """For what is left out unread, and so has no count of words."""
+        if names:
+            self._named.append(LeftOut(f"{reason} ({some_of(names)})", 0))
 
     def end_paragraph(self, *, heading: bool = False, left_out: str | None = None) -> None:
         if not self._open:
@@ -86,6 +109,19 @@ class DraftWriter:
         self._open = []
         self.length += 2
 
+    def end_cell(self, start: int) -> None:
+        """Ends the table cell that began when `length` was `start`."""
+        self.end_paragraph()
+        if self._blocks and self._blocks[-1].end > start:
+            self._blocks[-1].ends_cell = True
+
+    def label(self, title: str) -> None:
+        self.end_paragraph()
+        if title := title.strip():
+            self.add(title)
+            self.end_paragraph(heading=True)
+            self._blocks[-1].is_label = True
+
     def scene_break(self) -> None:
         self.end_paragraph()
         self.add("* * *")
@@ -94,4 +130,4 @@ class DraftWriter:
     def finish(self) -> Draft:
         self.end_paragraph()
         omitted = [LeftOut(reason, words) for reason, words in self._omitted.items() if words]
-        return Draft("\n\n".join(self._paragraphs) + "\n", self._blocks, omitted)
+        return Draft("\n\n".join(self._paragraphs) + "\n", self._blocks, [*omitted, *self._named])

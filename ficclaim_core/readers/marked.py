@@ -32,6 +32,11 @@ class MarkedText:
             start = self.masked.find(opener, end + len(closer))
         self.mask()
 
+    def hide_matches(self, pattern: re.Pattern[str], reason: str) -> None:
+        for match in pattern.finditer(self.masked):
+            self.hide(*match.span(), reason=reason)
+        self.mask()
+
     def mask(self) -> None:
         parts, done = [], 0
         for start, end in sorted(self._masks):

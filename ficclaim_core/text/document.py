@@ -1,6 +1,7 @@
 """A text with its structure: the first step of file → document → candidates → findings → report."""
 
 import re
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -39,7 +40,7 @@ class Sentence:
 
     @cached_property
     def text(self) -> str:
-        """What models read: one line with straight quotes, the same from every file format."""
+        """What models read: one line in NFC with straight quotes, the same from every file format."""
         return plain(self.span.quote) if self.unmarked is None else self.unmarked
 
 
@@ -111,7 +112,7 @@ class Document:
         first = bisect_left(self.markup, start, key=lambda mark: mark.start)
         if first == len(self.markup) or self.markup[first].start >= end:
             return None
-        wording = " ".join(Wording(self.text, start, end, self.markup).text.split())
+        wording = unicodedata.normalize("NFC", " ".join(Wording(self.text, start, end, self.markup).text.split()))
         return None if wording == plain(self.text[start:end]) else wording
 
     @cached_property

@@ -17,7 +17,7 @@ LINE_END = r"(?:\r\n|\r(?!\n)|[\n\x0b\x0c\x85\u2028])"
 _LINE_BREAK = re.compile(LINE_END)
 _BLANK_LINE = re.compile(rf"{LINE_END}[ \t\xa0]*{LINE_END}|\u2029")
 _CLOSED = re.compile(r"[.!?…—:][\"'”’)*_]*$")
-_OPENS_SENTENCE = re.compile(r"(?:[\"'“‘(*_]\s?){0,4}[A-Z0-9À-ÖØ-Þ]")
+_OPENS_SENTENCE = re.compile(r"(?:[—–―]\s?)?(?:[\"'“‘(*_]\s?){0,4}[A-Z0-9À-ÖØ-Þ]")
 _TITLE_AT_END = re.compile(r"\b(?:Mr|Mrs|Ms|Messrs|Mme|Mlle|Dr|St|Prof|Capt|Col|Gen|Lt|Sgt|Rev|Mt|M)\.$")
 _SPEECH_VERBS = (
     "said|says|asked|asks|cried|cries|shouted|shouts|called|calls|whispered|whispers|replied|replies|answered|"
@@ -26,6 +26,10 @@ _SPEECH_VERBS = (
 _SPEAKER = r"(?:I|(?:(?:Mr|Mrs|Ms|Dr)\. )?[A-Z][\w'-]+(?: [A-Z][\w'-]+)?)"
 _SPEECH_TAG = re.compile(rf"(?!(?:He|She|They|We|It|Nobody|Then)\b){_SPEAKER} (?:{_SPEECH_VERBS})\b")
 _OPEN_SPEECH = re.compile(r"[?!…—][\"']+$")
+_DIALOGUE_DASHES = ("—", "–", "―")
+_MESSAGE = re.compile(
+    r"(?:\[[^\[\]]{1,25}\] )?[*_]{0,2}(?:[^\W\d][\w.']{0,20}(?: [A-Z]\w*)?[*_]{0,2}:[*_]{0,2}|<\w+>) \S"
+)
 _ABBREVIATIONS = (
     "vs|v|viz|cf|etc|approx|ca|dept|vol|vols|ch|pp|ft|lb|lbs|oz|st|mr|mrs|ms|dr|"
     "Jr|Sr|Esq|Co|Inc|Ltd|Bros|Ave|Rd|Blvd|Ft|Pt|Ste|Hon|Gov|Sen|Rep|Pres|Maj|Adm|Cmdr|Cdr|Cpl|Cpt|Pvt|Pfc|Lieut|"
@@ -90,16 +94,20 @@ def paragraphs_of_lines(text: str, start: int, end: int) -> Iterator[Bounds]:
     indents = [len(_LINE_BREAK.split(text[stop:begin])[-1]) for (_, stop), (begin, _) in pairwise(lines)]
     margin = min(indents, default=0)
     cuts = [start]
+    # Two lines in a row that each open with a sender's name are messages, however they end.
+    senders = [bool(_MESSAGE.match(text, *line)) for line in lines]
+    is_chat = any(map(all, pairwise(senders)))
+    messages = {begin for (begin, _), has_sender in zip(lines, senders, strict=True) if is_chat and has_sender}
     for ((begin, stop), (following, following_stop)), indent in zip(pairwise(lines), indents, strict=True):
         line, next_line = text[begin:stop], text[following:following_stop]
-        if is_scene_break(line) or is_scene_break(next_line):
+        if is_scene_break(line) or is_scene_break(next_line) or following in messages:
             cuts.append(following)
         elif _OPENS_SENTENCE.match(next_line) and not _TITLE_AT_END.search(line[-10:]):
             had_room = len(line) + len(next_line.split(maxsplit=1)[0]) < width * 0.85
             if _CLOSED.search(line[-8:]):
                 if had_room or width > WRAPPED_LINE_WIDTH or indent > margin + 1 or _heads_chapter(next_line, width):
                     cuts.append(following)
-            elif begin == cuts[-1] and _is_headline(line, had_room):
+            elif begin == cuts[-1] and (_is_headline(line, had_room) or (had_room and begin in messages)):
                 cuts.append(following)
     return _pieces(text, [*cuts, end])
 
@@ -121,7 +129,8 @@ def _ends_sentence(paragraph: str, cut: int) -> bool:
         return False
     if after[0].islower():
         return bool(re.search(r"[a-z]{4}\.$", before))
-    return not (_OPEN_SPEECH.search(before) and _SPEECH_TAG.match(after))
+    is_open = _OPEN_SPEECH.search(before) or (paragraph.startswith(_DIALOGUE_DASHES) and before.endswith(("?", "!")))
+    return not (is_open and _SPEECH_TAG.match(after))
 
 
 def _ends_within_limit(text: str, start: int, end: int) -> Iterator[int]:

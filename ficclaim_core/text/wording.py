@@ -1,13 +1,14 @@
 """A passage as a reader sees it, whatever marks, wraps and quotes its file spells it with."""
 
 import re
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 _PLAIN_QUOTES = str.maketrans("“”„‘’\u2011", '"""\'\'-')
 _UNSPOKEN = re.compile(
-    r"(?P<space>\s{2,}|[^\S ])|[\u00ad\u200b\u2060\ufeff]+"
+    r"(?P<space>\s{2,}|[^\S ])|[\u00ad\u200b\u2060\ufeff]+|(?P<accented>[^\W_][\u0300-\u036f]+)"
     # Emphasis marks touch a word on one side only, unlike those of "snake_case" and "2 * 3".
     r"|(?<![\w*])(?:\*{1,3}|_{1,2})(?=[^\s*_])|(?<=[^\s*_])(?:\*{1,3}|_{1,2})(?![\w*])"
 )
@@ -22,7 +23,7 @@ class Markup(NamedTuple):
 
 
 class Wording:
-    """`text[start:end]` as `self.text`: on one line, with straight quotes, and without markup."""
+    """`text[start:end]` as `self.text`: on one line, with straight quotes and composed accents, and without markup."""
 
     def __init__(self, text: str, start: int, end: int, markup: Sequence[Markup] = ()) -> None:
         first, last = (bisect_left(markup, place, key=lambda mark: mark.start) for place in (start, end))
@@ -41,12 +42,12 @@ class Wording:
 
 
 def plain(text: str) -> str:
-    """`text` on one line, with straight quotes, and without emphasis marks and invisible joiners."""
-    return " ".join(_UNSPOKEN.sub(_reading, text).translate(_PLAIN_QUOTES).split())
+    """`text` on one line, in NFC, with straight quotes, and without emphasis marks and invisible joiners."""
+    return unicodedata.normalize("NFC", " ".join(_UNSPOKEN.sub(_reading, text).translate(_PLAIN_QUOTES).split()))
 
 
 def _reading(match: re.Match[str]) -> str:
-    return " " if match["space"] else ""
+    return " " if match["space"] else unicodedata.normalize("NFC", match["accented"] or "")
 
 
 def _unspoken(text: str) -> Iterator[Markup]:

@@ -6,9 +6,9 @@ from typing import Any
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.storage.files import read_json_lines
+from ficclaim_core.storage.versions import require_known_format
 from plotcheck.findings import quote_ids
 from plotcheck.reports.jsonl import FORMAT_VERSION
-from plotcheck.stored import require_known_format
 
 
 @dataclass(frozen=True)
@@ -28,5 +28,5 @@ def _old_finding(row: dict[str, Any], path: Path) -> OldFinding:
     try:
         passage, evidence = row["passage"]["quote"], [span["quote"] for span in row["evidence"]]
         return OldFinding(frozenset(quote_ids(passage, evidence)), row["passage"].get("file"), (passage, *evidence[:1]))
-    except (KeyError, TypeError):
+    except (KeyError, TypeError, AttributeError):
         raise FicClaimError(f"{path}: these are not findings. Give a file that `--format jsonl` wrote.") from None

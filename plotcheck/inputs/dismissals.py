@@ -1,12 +1,14 @@
 """The file of dismissed ids that `--ignore` takes: one a line, with `#` before a remark."""
 
+import logging
 import re
 from pathlib import Path
 
 from ficclaim_core.storage.files import read_text
-from ficclaim_core.terminal import say
+from ficclaim_core.storage.versions import require_known_format
 from plotcheck.findings import ID_PATTERN
-from plotcheck.stored import require_known_format
+
+logger = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 HEADER = f"# plotcheck dismissals, format {FORMAT_VERSION}"
@@ -25,5 +27,10 @@ def read_dismissals(path: Path) -> set[str]:
             without_id.append(number)
     if without_id:
         others = f" (nor do {len(without_id) - 1} more)" if len(without_id) > 1 else ""
-        say(f"{path}, line {without_id[0]}: holds no id{others}, so it dismisses nothing. An id is like pc-3f9a1c07be.")
+        logger.warning(
+            "%s, line %d: holds no id%s, so it dismisses nothing. An id is like pc-3f9a1c07be.",
+            path,
+            without_id[0],
+            others,
+        )
     return ids

@@ -2,55 +2,120 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.readers import SUFFIXES
+from ficclaim_core.readers import SUFFIXES, unsupported
+from ficclaim_core.readers.draft import some_of
+from ficclaim_core.readers.formats import scrivener
 from ficclaim_core.text.lines import numbered
 from plotcheck.bible.files import is_markdown_bible
+from plotcheck.inputs.longform import scenes_of
 from plotcheck.reports.destinations import same_file
 from plotcheck.reports.html import SIGNATURE
 
-# These hold prose, so the writer must hear that they cannot be read.
-_UNREADABLE_MANUSCRIPTS = (".doc", ".pages", ".wpd", ".fdx", ".mobi")
+_ABOUT_THE_FOLDER = re.compile(r"(?i)read ?me|licen[cs]e|copying|changelog|contributing|code.of.conduct|to.?do")
+_LATEX_SETTINGS = re.compile(r"(?i).*(?:template|preamble|header|macros|style).*\.(?:la)?tex")
+_IN_ICLOUD = re.compile(r"\.(.+)\.icloud")
 _OPENINGS, _CLOSINGS = ("preface", "prologue"), ("epilogue", "afterword")
 _DIVISIONS = ("chapter", "chap", "ch", "part", "book", "volume", "vol", "act", "scene")
 _WORD = re.compile(r"\d+|[^\W\d_]+")
 
 
-def list_book(folder: Path, not_chapters: Sequence[Path]) -> tuple[list[Path], list[tuple[Path, str]]]:
-    """The chapters in natural order, and the files that are passed over, each with the reason."""
-    chapters, passed_over = [], []
-    for path in sorted(_files(folder), key=lambda path: _natural_key(path.relative_to(folder))):
-        if reason := _why_no_chapter(path, not_chapters):
-            passed_over.append((path, reason))
-        else:
-            chapters.append(path)
+@dataclass
+class BookFiles:
+    chapters: list[Path]
+    """What to read, in order. A Scrivener project is one entry."""
+    passed_over: list[tuple[Path, str]] = field(default_factory=list)
+    """Files that are no part of the book, each with the reason."""
+    project_files: list[Path] = field(default_factory=list)
+    """The other files that the book is read from, which no output may replace."""
+
+
+def list_book(path: Path, not_chapters: Sequence[Path]) -> BookFiles:
+    """The files of the book at `path`: a file, a folder of chapters, or a writing program's project."""
+    if binder := scrivener.binder_of(path):
+        bundle = [binder.parent] if binder.resolve().parent.suffix.lower() == ".scriv" else []
+        return BookFiles([path], project_files=[*bundle, *scrivener.project_files(binder)])
+    if not path.is_dir():
+        scenes = scenes_of(path)
+        return _longform(path, scenes, _files(path.parent)) if scenes else BookFiles([path])
+    files = sorted(_files(path), key=lambda file: _natural_key(file.relative_to(path)))
+    unsupported.refuse_project([file.name for file in files if file.parent == path], str(path))
+    if path.suffix.lower() in unsupported.BUNDLES:
+        unsupported.refuse_by_suffix(str(path))
+    indexes = {file: scenes for file in files if (scenes := scenes_of(file))}
+    if len(own := [index for index in indexes if index.parent == path]) == 1:
+        return _longform(own[0], indexes[own[0]], files)
+
+    reasons = {file: _why_no_chapter(file, not_chapters) for file in files}
+    chapters = [file for file, reason in reasons.items() if reason is None]
+    passed_over = [(file, reason) for file, reason in reasons.items() if reason]
+    if projects := [*indexes, *(file for file in files if _is_project(file))]:
+        book = list_book(_only_project(path, projects, chapters), not_chapters)
+        book.passed_over = [*{**dict(passed_over), **dict(book.passed_over)}.items()]
+        return book
     if not chapters:
-        raise FicClaimError(f"{folder}: no manuscript is in this folder. Give one that holds .docx or .txt files.")
-    return chapters, passed_over
+        raise FicClaimError(f"{path}: no manuscript is in this folder. Give one that holds .docx or .txt files.")
+    if all(map(unsupported.by_suffix, chapters)):
+        unsupported.refuse_by_suffix(str(chapters[0]))
+    return BookFiles(chapters, passed_over)
+
+
+def _longform(index: Path, scenes: list[Path], files: Iterable[Path]) -> BookFiles:
+    listed = {index, *scenes}
+    others = [(file, "not a scene of the Longform project") for file in files if file not in listed]
+    return BookFiles(scenes, others, [index])
+
+
+def _is_project(path: Path) -> bool:
+    return path.suffix.lower() in (".scriv", ".scrivx") or unsupported.project_of(path) is not None
+
+
+def _only_project(folder: Path, projects: list[Path], chapters: list[Path]) -> Path:
+    """Texts beside a project may be its notes, its exports or the book itself. Only the writer knows which."""
+    project = projects[0]
+    root = project if project.is_dir() else project.parent
+    if len(projects) == 1 and all(chapter == root or root in chapter.parents for chapter in chapters):
+        return project.parent if unsupported.project_of(project) else project
+    names = some_of([str(one.relative_to(folder)) for one in projects])
+    raise FicClaimError(
+        f"{folder}: it holds a writing program's project ({names}) among other texts, so the book is not clear. "
+        "Give the project, or the chapters, by name."
+    )
 
 
 def _files(folder: Path) -> Iterator[Path]:
-    """Hidden files, and the lock files of an open Word, are nobody's chapters."""
+    """Hidden files, and the lock files of an open Word, are nobody's chapters. A program's bundle is one file."""
 
     def stop(error: OSError) -> None:
         raise FicClaimError(f"{error.filename}: cannot be read ({error.strerror}). Give a folder that you can open.")
 
     visited = set()
     for parent, folders, names in os.walk(folder, onerror=stop, followlinks=True):
-        is_new = (real := Path(parent).resolve()) not in visited
+        if (real := Path(parent).resolve()) in visited:
+            folders.clear()
+            continue
         visited.add(real)
-        folders[:] = sorted(name for name in folders if is_new and not name.startswith((".", "__MACOSX")))
-        yield from (Path(parent, name) for name in names if is_new and not name.startswith((".", "~$")))
+        bundles = [name for name in folders if name.lower().endswith(unsupported.BUNDLES)]
+        folders[:] = sorted(name for name in folders if name not in bundles and not name.startswith((".", "__MACOSX")))
+        # A chapter that is only in iCloud leaves a hidden stub. It is listed, so that it is missed aloud.
+        names = [stub[1] if (stub := _IN_ICLOUD.fullmatch(name)) else name for name in (*names, *bundles)]
+        yield from (Path(parent, name) for name in dict.fromkeys(names) if not name.startswith((".", "~$")))
 
 
 def _why_no_chapter(path: Path, not_chapters: Sequence[Path]) -> str | None:
+    """A format that holds prose counts as a chapter even if it cannot be read, so that the writer hears of it."""
     if any(same_file(path, other) for other in not_chapters):
         return "named by an option"
-    if path.suffix.lower() not in (*SUFFIXES, *_UNREADABLE_MANUSCRIPTS):
+    if (path.suffix.lower() not in SUFFIXES and not unsupported.by_suffix(path)) or _LATEX_SETTINGS.fullmatch(
+        path.name
+    ):
         return "not a manuscript format"
+    if _ABOUT_THE_FOLDER.fullmatch(path.stem) and (path.stem.isupper() or path.stem.lower() == "readme"):
+        return "about the folder"
     if path.suffix.lower() in (".html", ".htm", ".md", ".markdown") and path.is_file() and os.access(path, os.R_OK):
         with path.open(encoding="utf-8-sig", errors="replace") as file:
             head = file.read(300)

@@ -1,5 +1,6 @@
 import re
 import textwrap
+import unicodedata
 from itertools import pairwise
 
 import pytest
@@ -26,6 +27,8 @@ CASES = [
     "Maj. Hale and Sen. Gray paid $3.50 each.",
     "She left it there. …",
     '"It was too late.", he said.',
+    "‘Who knocked?’ Ines asked.|‘No one.’|She sat down at the ‘Red Lion’.",
+    "— Who knocked? Ines asked.|No one spoke.",
     "*It is a trap.*|She ran.",
     "She slept.|*Not again.*|She woke.",
     "Émile left.|Zoë stayed 🙂.",
@@ -74,6 +77,37 @@ def test_any_wrap_width_gives_the_same_sentences(width):
 def test_a_dateline_is_a_sentence_of_its_own(dateline, gap):
     document = document_from_text(f"{dateline}{gap}Ines woke late.")
     assert [sentence.text for sentence in document.sentences] == [dateline, "Ines woke late."]
+
+
+@pytest.mark.parametrize("gap", ["\n", "\r\n", "\n\n"])
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [
+            "Her phone buzzed.",
+            *["tom: at the pub with the others from work and my brother"] * 4,
+            "Ines: ok",
+            "She sat.",
+        ],
+        ["— Who is at the door at this hour of the night?", "— Me.", "— Go home."],
+    ],
+)
+def test_messages_and_dashed_speech_are_a_paragraph_each(lines, gap):
+    sentences = document_from_text(gap.join(lines)).sentences
+    assert [one.text for one in sentences] == lines
+    assert sentences[-1].paragraph >= len(lines) - 2
+
+
+def test_lines_that_never_come_to_a_stop_are_not_a_wrapped_text():
+    lines = ["at the pub with the others from work and my brother"] * 5
+    assert [one.text for one in document_from_text("\n\n".join(lines)).sentences] == lines
+
+
+def test_accents_stored_apart_read_as_composed_ones():
+    text = "Renée sat in the café. Émile left. “Zoë?” René asked."
+    apart = document_from_text(unicodedata.normalize("NFD", text)).sentences
+    assert [one.text for one in apart] == [one.text for one in document_from_text(text).sentences]
+    assert apart[0].span.quote == unicodedata.normalize("NFD", "Renée sat in the café.")
 
 
 def test_a_wrap_after_a_date_is_no_dateline():

@@ -116,6 +116,8 @@ def test_the_folder_records_which_text_has_no_licence(build):
         ("s.csv", b"title,body\na,b", "--text-column"),
         ("s.csv", b"id,text\n1,Well, well", "more cells"),
         ("s.csv", b'id,text\n1,"never closed', "bad CSV"),
+        ("s.jsonl", b'{"text":' + b"[" * 100_000, "nest"),
+        ("s.tex", b"He left.", "LaTeX"),
         ("s.parquet", b"PAR1", "damaged"),
         ("s.txt", bytes(range(256)) * 4, "binary"),
     ],
@@ -157,10 +159,41 @@ def test_a_storys_own_words_stay(ending):
     assert strip_notes(f"{story(1)} {ending}") == f"{story(1)} {ending}"
 
 
-def test_notes_can_be_kept(build):
-    source = write_json_lines(Path("s.jsonl"), [{"text": f"{story(1)} My sub was leaking."}])
-    [rows] = build("--stories", source, "--keep-notes").values()
-    assert rows[0]["original_sentences"][-1] == "My sub was leaking."
+@pytest.mark.parametrize(
+    ("name", "columns", "options", "is_cut"),
+    [
+        ("s.jsonl", {}, {}, False),
+        ("s.jsonl", {"score": 5}, {}, False),
+        ("s.jsonl", {"subreddit": "nosleep"}, {}, True),
+        ("s.jsonl", {"url": "https://reddit.example/1"}, {}, True),
+        ("reddit.jsonl", {}, {}, True),
+        ("reddit.jsonl", {}, {"keep_notes": True}, False),
+    ],
+)
+def test_only_posts_lose_their_notes_and_the_cut_is_counted(gather, caplog, name, columns, options, is_cut):
+    caplog.set_level("INFO")
+    kept = f"{story(1)} Thank you for reading to me, she whispered."
+    source = write_json_lines(Path(name), [{"text": f"{kept} Thanks for reading!", **columns}])
+    [(_, _, text)] = gather(source, **options)
+    assert text == (kept if is_cut else f"{kept} Thanks for reading!")
+    assert ("cut: 1, by 3 words" in caplog.text) == is_cut
+
+
+def test_a_folders_other_files_are_counted(tmp_path_factory):
+    folder = Path(as_folder())
+    for name in ("c.docx", "d.docx", "README.md"):
+        (folder / name).write_text(story(name), encoding="utf-8")
+    corpus = gather_stories(Recipe(stories=[folder]), tmp_path_factory.mktemp("corpus"))
+    assert corpus.stories.total() == 2
+    assert {reason.split(",")[0]: count for reason, count in corpus.skipped.items()} == {
+        "in .docx files": 2,
+        "in a folder's README": 1,
+    }
+
+
+def test_a_manuscript_gives_its_story_and_not_its_markup(gather):
+    Path("s.html").write_text(f"<title>Mine</title><p>{TEXTS[0]}</p>", encoding="utf-8")
+    assert [text for *_, text in gather("s.html")] == [TEXTS[0]]
 
 
 def test_what_pandas_writes_is_read_and_its_empty_cells_are_skipped(gather):

@@ -1,12 +1,14 @@
 """Word documents, read as if every tracked change were accepted."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from ficclaim_core.readers import draft
 from ficclaim_core.readers.archive import Archive, Element, attribute, damaged, local_name, resolve
 from ficclaim_core.readers.draft import Draft, DraftWriter
+from ficclaim_core.text.lines import is_chapter_line
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "softHyphen": "\u00ad"}
 _NOT_TEXT = frozenset("pPr rPr sdtPr sectPr tblPr trPr tcPr Fallback rt instrText delInstrText".split())
@@ -17,6 +19,11 @@ _SIDE_PARTS = {
     "footer": draft.RUNNING_HEADS,
     "comments": draft.COMMENTS,
 }
+# Pages calls its first level "Heading", and book templates have styles such as "Chapter Title".
+_HEADING_STYLE = re.compile(
+    r"heading \d|^(?:title|heading(?: red)?|chapter(?: ?(?:title|name|number|heading))?)$", re.M
+)
+_LONGEST_STYLE_CHAIN = 10
 _LINE_ENDS_AS_SPACES = str.maketrans("\r\n", "  ")
 
 
@@ -47,6 +54,11 @@ def read_docx(data: bytes, name: str) -> Draft:
     return _WordReader(Archive(data, name)).read()
 
 
+def is_docx(archive: Archive) -> bool:
+    part = main_part(archive)
+    return part is not None and not part.startswith(("xl/", "ppt/"))
+
+
 def main_part(package: Archive) -> str | None:
     named = (target for kind, target in _relations(package, "") if kind == "officeDocument")
     return next(named, "word/document.xml" if "word/document.xml" in package else None)
@@ -71,8 +83,42 @@ def _words_of(element: Element) -> str:
     return "".join(piece.text or " " for piece in pieces)
 
 
-def _has_outline_level(properties: Element | None) -> bool:
-    return _value(properties, "outlineLvl") not in (None, "9")
+def _is_contents(control: Element) -> bool:
+    """Google Docs gives the entries of a table of contents no style of their own."""
+    return attribute(control.find("{*}sdtPr/{*}docPartObj/{*}docPartGallery"), "val") == "Table of Contents"
+
+
+def _is_link(paragraph: Element) -> bool:
+    return paragraph.find("{*}hyperlink") is not None
+
+
+def _inherited(properties: list[Element], path: str) -> str | None:
+    """A paragraph's own setting, or else that of its nearest style."""
+    return next(filter(None, (attribute(holder.find(path), "val") for holder in properties)), None)
+
+
+class _Numbering:
+    """The numbers that Word puts before paragraphs, such as "Chapter 3". They are always given in digits."""
+
+    def __init__(self, root: Element | None = None) -> None:
+        lists = {} if root is None else {attribute(one, "abstractNumId"): one for one in root.iter("{*}abstractNum")}
+        uses = () if root is None else root.iter("{*}num")
+        self._lists = {attribute(use, "numId"): lists.get(_value(use, "abstractNumId")) for use in uses}
+        self._counts: dict[Element, dict[str, int]] = defaultdict(dict)
+
+    def next_label(self, properties: list[Element]) -> str:
+        definition = self._lists.get(_inherited(properties, "{*}numPr/{*}numId"))
+        depth = _inherited(properties, "{*}numPr/{*}ilvl") or "0"
+        levels = () if definition is None else definition.iterfind("{*}lvl")
+        level = next((one for one in levels if attribute(one, "ilvl") == depth), None)
+        if level is None or _value(level, "numFmt") == "bullet":
+            return ""
+        counts, start = self._counts[definition], _value(level, "start") or ""
+        counts[depth] = counts.get(depth, int(start[:9]) - 1 if start.isdecimal() else 0) + 1
+        for deeper in [other for other in counts if other > depth]:
+            del counts[deeper]
+        pattern = _value(level, "lvlText") or ""
+        return re.sub(r"%([1-9])", lambda place: str(counts.get(str(int(place[1]) - 1), 1)), pattern)
 
 
 class _WordReader:
@@ -84,6 +130,8 @@ class _WordReader:
         self._writer = DraftWriter(package.name)
         self._styles: dict[str | None, Element] = {}
         self._text_boxes: list[Element] = []
+        self._numbering = _Numbering()
+        self._in_contents = False
 
     def read(self) -> Draft:
         body = self.root.find("{*}body")
@@ -93,6 +141,8 @@ class _WordReader:
             if part in self._package and kind == "styles":
                 styles = self._package.xml(part).iter("{*}style")
                 self._styles = {attribute(style, "styleId"): style for style in styles}
+            elif part in self._package and kind == "numbering":
+                self._numbering = _Numbering(self._package.xml(part))
             elif part in self._package and kind in _SIDE_PARTS:
                 self._writer.omit(_SIDE_PARTS[kind], _words_of(self._package.xml(part)))
             elif part in self._package and kind == "aFChunk":
@@ -119,9 +169,13 @@ class _WordReader:
             elif tag == "rect" and attribute(element, "hr") == "t":
                 self._writer.scene_break()
             elif tag not in _NOT_TEXT:
+                start, outer = self._writer.length, self._in_contents
+                if tag == "sdt" and not outer:
+                    self._in_contents = _is_contents(element)
                 self._children(element)
+                self._in_contents = outer
                 if tag == "tc":
-                    self._writer.end_paragraph()
+                    self._writer.end_cell(start)
 
     def _add(self, text: str, element: Element) -> None:
         if text:
@@ -133,11 +187,14 @@ class _WordReader:
         properties = paragraph.find("{*}pPr")
         if properties is not None and self._runs_on(properties):
             return
-        names, outlined = self._style_names(_value(properties, "pStyle"))
-        self._writer.end_paragraph(
-            heading=outlined or _has_outline_level(properties) or bool(re.search(r"heading \d|^title$", names, re.M)),
-            left_out=draft.CONTENTS if re.search(r"^toc ", names, re.M) else None,
-        )
+        names, inherited = self._lineage(_value(properties, "pStyle"))
+        settings = inherited if properties is None else [properties, *inherited]
+        is_heading = _inherited(settings, "{*}outlineLvl") not in (None, "9") or bool(_HEADING_STYLE.search(names))
+        label = self._numbering.next_label(settings)
+        if self._writer.is_between_paragraphs and (is_heading or is_chapter_line(label)):
+            self._writer.label(label)
+        is_entry = re.search(r"^toc ", names, re.M) or (self._in_contents and _is_link(paragraph))
+        self._writer.end_paragraph(heading=is_heading, left_out=draft.CONTENTS if is_entry else None)
         boxes, self._text_boxes = self._text_boxes, []
         for box in boxes:
             self._children(box)
@@ -149,16 +206,16 @@ class _WordReader:
         is_deleted = any(properties.find("{*}rPr/{*}" + tag) is not None for tag in ("del", "moveFrom"))
         return is_deleted and not self._text_boxes
 
-    def _style_names(self, style_id: str | None) -> tuple[str, bool]:
-        """The names of a style and its ancestors, one a line, and whether it has a place in the outline."""
+    def _lineage(self, style_id: str | None) -> tuple[str, list[Element]]:
+        """The names of a style and its ancestors, one a line, and their paragraph settings."""
         names: list[str] = []
-        level = None
-        while style_id and len(names) < 10:
+        settings: list[Element] = []
+        while style_id and len(names) < _LONGEST_STYLE_CHAIN:
             style = self._styles.get(style_id)
             names.append(_value(style, "name") or re.sub(r"(?<=\D)(?=\d)", " ", style_id))
-            level = level or _value(None if style is None else style.find("{*}pPr"), "outlineLvl")
+            settings += [] if style is None else style.findall("{*}pPr")
             style_id = _value(style, "basedOn")
-        return "\n".join(names).lower(), level not in (None, "9")
+        return "\n".join(names).lower(), settings
 
     @staticmethod
     def _is_hidden(run: Element) -> bool:

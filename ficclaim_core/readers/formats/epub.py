@@ -3,7 +3,7 @@
 from ficclaim_core.readers import draft
 from ficclaim_core.readers.archive import Archive, Element, damaged, encrypted, resolve
 from ficclaim_core.readers.draft import Draft, DraftWriter
-from ficclaim_core.readers.formats.html import write_page
+from ficclaim_core.readers.formats.html import parse_page, write_page
 from ficclaim_core.storage.files import decode_text
 
 _GUIDE = {
@@ -14,6 +14,10 @@ _GUIDE = {
 }
 # A guide may point at a file that goes on into the story, so it is believed only about short ones.
 _LONGEST_GUIDED_PAGE = 10_000
+
+
+def is_epub(archive: Archive) -> bool:
+    return b"epub" in archive.media_type or "META-INF/container.xml" in archive
 
 
 def read_epub(data: bytes, name: str) -> Draft:
@@ -45,7 +49,28 @@ def read_epub(data: bytes, name: str) -> Draft:
         elif entry.get("linear") == "no":
             left_out = left_out or "pages outside the reading order"
         write_page(decode_text(page, name), writer, left_out)
-    return writer.finish()
+    book = writer.finish()
+    # Pages and others set a chapter's title as an ordinary paragraph, and say what it is only in the navigation.
+    titles = {title for item in items.values() for title in _navigation(package, index_part, item, locked)}
+    for block in book.blocks:
+        block.heading = block.heading or _folded(book.text[block.start : block.end]) in titles
+    return book
+
+
+def _folded(title: str) -> str:
+    return " ".join(title.casefold().split())
+
+
+def _navigation(package: Archive, index_part: str, item: Element, locked: set[str]) -> list[str]:
+    """The titles that `item` lists, if it is the navigation of EPUB 2 or 3."""
+    part = resolve(index_part, item.get("href", ""))
+    is_navigation = "nav" in item.get("properties", "").split() or "dtbncx" in item.get("media-type", "")
+    if not is_navigation or part not in package or part in locked:
+        return []
+    root = parse_page(decode_text(package.read(part), package.name), package.name)
+    # Only the first list is the contents. Those after it give page numbers and landmarks.
+    entries = () if root is None else root.xpath("(//nav)[1]//a | //navmap//navlabel")
+    return [_folded("".join(entry.itertext())) for entry in entries]
 
 
 def _guide(index: Element, index_part: str) -> dict[str, str]:

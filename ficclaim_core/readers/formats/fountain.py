@@ -8,6 +8,8 @@ from ficclaim_core.readers.draft import Block, Draft, blocks_between
 from ficclaim_core.readers.formats.txt import decode_within_limits
 from ficclaim_core.readers.marked import MarkedText, trimmed
 
+MARKS = rb"(?m)^(?:INT|EXT)\. [^a-z\n]+$"
+
 Line = tuple[int, str]
 
 _DIRECTIONS = "screenplay directions"

@@ -1,5 +1,6 @@
 """OpenDocument text, read as if every tracked change were accepted."""
 
+import re
 from collections.abc import Iterator
 
 from ficclaim_core.readers import draft
@@ -10,6 +11,12 @@ _OMITTED = {"note": draft.FOOTNOTES, "annotation": draft.COMMENTS, "tracked-chan
 _NOT_TEXT = frozenset("binary-data desc number ruby-text table-of-content-source forms object script".split())
 _CHARACTERS = {"tab": "\t", "line-break": "\n", "s": " "}
 _LONGEST_STYLE_CHAIN = 10
+# Google Docs writes a heading as an ordinary paragraph in one of these styles.
+_HEADING_STYLE = re.compile(r"Title|Heading_20_\d+")
+
+
+def is_odt(archive: Archive) -> bool:
+    return b"opendocument.text" in archive.media_type or (not archive.media_type and "content.xml" in archive)
 
 
 def read_odt(data: bytes, name: str) -> Draft:
@@ -25,7 +32,8 @@ def read_odt(data: bytes, name: str) -> Draft:
     for page in roots[0].iter("{*}master-page"):
         writer.omit(draft.RUNNING_HEADS, _words_of(page))
     styles = {attribute(style, "name"): style for root in roots for style in root.iter("{*}style")}
-    _OdtReader(writer, styles).blocks(body, None)
+    outline = roots[0].find("{*}styles/{*}outline-style/{*}outline-level-style")
+    _OdtReader(writer, styles, bool(attribute(outline, "num-format"))).blocks(body, None)
     return writer.finish()
 
 
@@ -35,10 +43,12 @@ def _words_of(element: Element) -> str:
 
 
 class _OdtReader:
-    def __init__(self, writer: DraftWriter, styles: dict[str | None, Element]) -> None:
+    def __init__(self, writer: DraftWriter, styles: dict[str | None, Element], is_numbered: bool) -> None:
         self._writer = writer
         self._styles = styles
         self._frames: list[Element] = []
+        self._is_numbered = is_numbered
+        self._chapters = 0
 
     def blocks(self, parent: Element, left_out: str | None) -> None:
         for element in parent:
@@ -48,12 +58,20 @@ class _OdtReader:
             if tag in ("p", "h"):
                 self._paragraph(element, left_out)
             else:
+                start = self._writer.length
                 self.blocks(element, draft.CONTENTS if tag == "table-of-content" else left_out)
+                if tag == "table-cell":
+                    self._writer.end_cell(start)
 
     def _paragraph(self, paragraph: Element, left_out: str | None) -> None:
         styles = set(self._lineage(paragraph))
         self._inline(paragraph)
-        self._writer.end_paragraph(heading=local_name(paragraph) == "h" or "Title" in styles, left_out=left_out)
+        is_heading = local_name(paragraph) == "h"
+        if is_heading and self._is_numbered and attribute(paragraph, "outline-level") == "1":
+            self._chapters += 1
+            if self._writer.is_between_paragraphs:
+                self._writer.label(f"Chapter {self._chapters}")
+        self._writer.end_paragraph(heading=is_heading or any(map(_HEADING_STYLE.fullmatch, styles)), left_out=left_out)
         if "Horizontal_20_Line" in styles:
             self._writer.scene_break()
         frames, self._frames = self._frames, []

@@ -31,7 +31,7 @@ _DESTINATIONS = {
     "annotation": draft.COMMENTS,
 }
 _CODE_PAGES = {0: 1252, 128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 186: 1257, 204: 1251, 238: 1250}
-_STYLE = re.compile(rb"\\s(\d{1,9})[\\ ][^{};]{0,1000}?\b(?i:(heading \d|title)|(?:toc|contents) \d);")
+_STYLE = re.compile(rb"\\s(\d{1,9})[\\ ][^{};]{0,1000}?\b(?i:(heading(?: \d)?|title)|(?:toc|contents) \d);")
 
 
 @dataclass
@@ -113,7 +113,10 @@ class _RtfReader:
         elif word in _PARAGRAPH_ENDS and self._reason():
             self._emit(" ")
         elif word in _PARAGRAPH_ENDS:
+            start = self._writer.length - (not self._writer.is_between_paragraphs)
             self._end_paragraph()
+            if word in ("cell", "nestcell"):
+                self._writer.end_cell(start)
         else:
             self._set(group, word, number)
 

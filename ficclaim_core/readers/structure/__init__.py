@@ -2,13 +2,13 @@
 
 from itertools import groupby
 
-from ficclaim_core.readers.draft import Block, Draft
+from ficclaim_core.readers.draft import BACK_MATTER, CONTENTS, FRONT_MATTER, Block, Draft
 from ficclaim_core.readers.limits import count_words
 from ficclaim_core.readers.structure.chapters import chapter_names, is_evidence, numbered_headings, title_headings
-from ficclaim_core.readers.structure.matter import matter_around, outer_matter
+from ficclaim_core.readers.structure.matter import matter_around, outer_matter, story_within
 from ficclaim_core.readers.structure.wraps import unwrapped
 from ficclaim_core.text.document import Document, Heading, LeftOut, Paragraph
-from ficclaim_core.text.lines import LONGEST_HEADING, is_scene_break
+from ficclaim_core.text.lines import LONGEST_HEADING, is_chapter_line, is_scene_break
 from ficclaim_core.text.wording import Wording
 
 # Markup can make a heading several times longer in the file than on the page.
@@ -17,6 +17,7 @@ _LONGEST_LOOK = 4 * LONGEST_HEADING
 
 def build_document(draft: Draft, file: str | None) -> Document:
     """The document of `draft`, whose blocks are marked along the way."""
+    _reclaim_story(draft)
     if draft.guess_headings and not draft.markup:
         draft.blocks = unwrapped(draft.text, draft.blocks)
     seen = [(block, _opening(draft, block)) for block in draft.blocks if not block.left_out]
@@ -43,9 +44,18 @@ def build_document(draft: Draft, file: str | None) -> Document:
         paragraphs=tuple(
             Paragraph(block.start, block.end, block.speaker)
             for block, line in seen
-            if not block.heading or (draft.guess_headings and is_evidence(line))
+            if not block.heading or (draft.guess_headings and not block.is_label and is_evidence(line))
         ),
     )
+
+
+def _reclaim_story(draft: Draft) -> None:
+    """A file's mark for its title page or contents may run on into a chapter, as a tag that is never closed does."""
+    for reason, run in groupby(draft.blocks, key=lambda block: block.left_out):
+        if reason in (FRONT_MATTER, BACK_MATTER, CONTENTS):
+            blocks = list(run)
+            for block in blocks[story_within([_opening(draft, block) for block in blocks]) :]:
+                block.left_out = None
 
 
 def _opening(draft: Draft, block: Block) -> str:
@@ -57,14 +67,16 @@ def _opening(draft: Draft, block: Block) -> str:
 
 def _mark_chapters(seen: list[tuple[Block, str]]) -> dict[int, str]:
     """Marks the headings, and returns the matter that lies around them."""
-    lines, lengths = [line for _, line in seen], [block.end - block.start for block, _ in seen]
+    lines = ["" if block.ends_cell and not is_chapter_line(line) else line for block, line in seen]
+    lengths = [block.end - block.start for block, _ in seen]
     chapters = numbered_headings(lines, lengths)
     for index in chapters:
         seen[index][0].heading = True
-    titles = title_headings(lines, lengths, {index for index, (block, _) in enumerate(seen) if block.heading})
+    headings = {index for index, (block, _) in enumerate(seen) if block.heading}
+    titles = title_headings(lines, lengths, headings)
     for index in titles:
         seen[index][0].may_be_heading = True
-    return matter_around(lines, lengths, chapters, titles)
+    return matter_around([line for _, line in seen], chapters and chapters | titles, headings | titles)
 
 
 def _without(seen: list[tuple[Block, str]], reasons: dict[int, str]) -> list[tuple[Block, str]]:

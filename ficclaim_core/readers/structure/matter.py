@@ -1,56 +1,103 @@
-"""Front and back matter that only its words give away. In doubt, a paragraph is part of the story."""
+"""Front and back matter, told by its wording. In doubt, a paragraph is part of the story."""
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise, takewhile
 
 from ficclaim_core.readers.draft import BACK_MATTER, CONTENTS, FRONT_MATTER
 from ficclaim_core.text.lines import is_chapter_line, is_prose, is_title, mentions_time, numbered
 
 _GUTENBERG = re.compile(r"(?i)\W*(START|END) OF (?:THE|THIS) PROJECT GUTENBERG")
 _CONTENTS = re.compile(r"(?i)(?:table of )?contents[.:]?")
-_SECTION = re.compile(
-    r"(?i)(?:acknowledge?ments?|about the (?:author|translator|publisher)s?|author'?s note|colophon|copyright"
-    r"|dedication|(?:also|other books|books) by [^.]{1,50})[.:]?"
-)
 _LEGAL = re.compile(
     r"(?i)(?:copyright )?(?:©|\(c\) \d{4})|copyright \d{4}|all rights reserved\.|isbn[- :]+[\d-]{2}"
     r"|this (?:book |novel )?is a work of fiction\. (?:any|names|all)|no part of this (?:book|publication) may"
-    r"|first published (?:in|by) .*\d{4}"
 )
+_IMPRINT = re.compile(r"(?i)first published (?:in|by) .*\d{4}")
+# A label alone proves nothing, since a chapter may be called "Dedication". Each paragraph under it must fit it.
+_SECTIONS = {
+    r"acknowledge?ments?": r"(?i)\b(?:thanks?|grateful|gratitude|indebted|(?:this|the) (?:book|novel))\b",
+    r"about the (?:author|translator|publisher)s?": r"(?i)\b(?:lives|author|writes|writer|novels?|born in|published)\b",
+    r"author'?s note": r"(?i)\b(?:thanks?|readers?|fiction(?:al)?|this (?:book|novel|story|chapter))\b",
+    r"colophon|copyright": r"(?i)©|\b(?:copyright|rights|typeset|set in|printed|published|edition)\b",
+    r"dedication": r"^(?:(?:For|To) (?:[A-Z]\w+|my \w+|all)(?:[,.]| and | who|$)|In memory of|Dedicated to).{0,120}$",
+    r"(?:also|other books|books) by [^.]{1,50}": r"^[^.!?]{1,100}$",
+}
 _CREDIT = re.compile(r"(?i:(?:a novel |written |translated |published )?by|for|to) (.{1,60})")
 _FRONT_PARAGRAPHS = 60
-_LONGEST_FRONT_SECTION = 3_000
-_LONGEST_BACK_MATTER = 20_000
+_LONGEST_PARAGRAPH = 1_000
+_LONGEST_LICENCE = 150
 
 
 def outer_matter(lines: Sequence[str]) -> dict[int, str]:
     """What is plain from its own words, whether or not the text has chapters: why each paragraph is left out."""
-    reasons: dict[int, str] = {}
-    start = 0
-    for index, line in enumerate(lines):
-        if marker := _GUTENBERG.match(line):
-            if marker[1].upper() == "END":
-                reasons |= dict.fromkeys(range(index, len(lines)), BACK_MATTER)
-                break
-            if not start:
-                start = index + 1
-                reasons |= dict.fromkeys(range(start), FRONT_MATTER)
+    reasons = _gutenberg(lines)
+    start = next((index for index in range(len(lines)) if index not in reasons), len(lines))
     front = range(start, min(len(lines), start + _FRONT_PARAGRAPHS))
-    reasons |= {index: FRONT_MATTER for index in front if _LEGAL.match(lines[index])}
+    short = [index for index in front if len(lines[index]) <= _LONGEST_PARAGRAPH]
+    if legal := [index for index in short if _LEGAL.match(lines[index])]:
+        imprint = [index for index in short if legal[0] - 3 <= index <= legal[-1] + 3 and _IMPRINT.match(lines[index])]
+        reasons |= dict.fromkeys([*legal, *imprint], FRONT_MATTER)
     if (label := next((index for index in front if _CONTENTS.fullmatch(lines[index])), None)) is not None:
         reasons |= dict.fromkeys(_contents(lines, label), CONTENTS)
     return reasons
 
 
-def matter_around(lines: Sequence[str], lengths: Sequence[int], chapters: set[int], titles: set[int]) -> dict[int, str]:
-    """The title page and the author's notes, before the first of the numbered `chapters` and after the last."""
-    first = min(chapters | titles) if chapters else 0
-    reasons = dict.fromkeys(_front(lines, lengths, first), FRONT_MATTER)
-    last = max(chapters, default=0)
-    start = next((index for index in range(last + 2, len(lines)) if _SECTION.fullmatch(lines[index])), None)
-    if start is not None and sum(lengths[start:]) <= min(_LONGEST_BACK_MATTER, sum(lengths[:start])):
-        reasons |= dict.fromkeys(range(start, len(lines)), BACK_MATTER)
+def matter_around(lines: Sequence[str], chapters: set[int], headings: set[int]) -> dict[int, str]:
+    """The title page and the author's own sections. Only a book with `chapters` is taken to have a title page."""
+    labels = {index: wording for index, line in enumerate(lines) if (wording := _wording_under(line))}
+    story_headings = headings - labels.keys()
+    last = max(story_headings, default=0)
+    reasons: dict[int, str] = {}
+    story_began = False
+    for index, line in enumerate(lines):
+        if index in labels and (not story_began or index > last):
+            section = _section(lines, index, labels[index], headings | labels.keys())
+            reasons |= dict.fromkeys(section, BACK_MATTER if story_began else FRONT_MATTER)
+        story_began = story_began or (index not in reasons and is_prose(line))
+    if chapters and min(chapters) <= _FRONT_PARAGRAPHS:
+        reasons |= dict.fromkeys(_title_page(lines, min(chapters), reasons), FRONT_MATTER)
     return reasons
+
+
+def story_within(lines: Sequence[str]) -> int:
+    """Where a chapter begins in paragraphs that their file calls front matter or contents; else their number."""
+    opens = (
+        is_chapter_line(line) and is_prose(after) and not is_chapter_line(after) for line, after in pairwise(lines)
+    )
+    return next((index for index, is_opening in enumerate(opens) if is_opening), len(lines))
+
+
+def _gutenberg(lines: Sequence[str]) -> dict[int, str]:
+    """The header and the licence. One file may hold several books, or go on after the licence."""
+    reasons: dict[int, str] = {}
+    outside = 0
+    for index, line in enumerate(lines):
+        if (marker := _GUTENBERG.match(line)) and marker[1].upper() == "START":
+            header = range(outside, index + 1)
+            reasons |= dict.fromkeys(header if len(header) <= _LONGEST_LICENCE else [index], FRONT_MATTER)
+            outside = index + 1
+        elif marker:
+            outside = index
+            rest = range(index, len(lines))
+            ends = len(rest) <= _LONGEST_LICENCE and not any(_GUTENBERG.match(lines[later]) for later in rest[1:])
+            reasons |= dict.fromkeys(rest if ends else [index], BACK_MATTER)
+    return reasons
+
+
+def _wording_under(line: str) -> str | None:
+    labels = _SECTIONS if len(line) <= 70 else {}
+    return next((wording for label, wording in labels.items() if re.fullmatch(f"(?i)(?:{label})[.:]?", line)), None)
+
+
+def _section(lines: Sequence[str], label: int, wording: str, stops: set[int]) -> list[int]:
+    def fits(index: int) -> bool:
+        line = lines[index]
+        is_plain = index not in stops and len(line) <= _LONGEST_PARAGRAPH and not line.startswith(('"', "'", "—"))
+        return is_plain and bool(re.search(wording, line))
+
+    body = list(takewhile(fits, range(label + 1, len(lines))))
+    return [label, *body] if body else []
 
 
 def _contents(lines: Sequence[str], label: int) -> range:
@@ -71,17 +118,11 @@ def _words(line: str) -> list[str]:
     return re.findall(r"\w+", line.lower())
 
 
-def _front(lines: Sequence[str], lengths: Sequence[int], first_chapter: int) -> Iterator[int]:
-    if first_chapter > _FRONT_PARAGRAPHS:
-        return
-    story_began = False
-    for index in range(first_chapter):
-        line = lines[index]
-        if _SECTION.fullmatch(line) and sum(lengths[index:first_chapter]) <= _LONGEST_FRONT_SECTION:
-            yield from range(index, first_chapter)
-            return
+def _title_page(lines: Sequence[str], first_chapter: int, known: dict[int, str]) -> Iterator[int]:
+    """The titles and credits that come before any prose."""
+    for index, line in enumerate(lines[:first_chapter]):
         credit = _CREDIT.fullmatch(line)
-        if not story_began and not mentions_time(line) and (is_title(line) or (credit and is_title(credit[1]))):
+        if not mentions_time(line) and (is_title(line) or (credit and is_title(credit[1]))):
             yield index
-        elif is_prose(line):
-            story_began = True
+        elif is_prose(line) and index not in known:
+            return

@@ -21,6 +21,15 @@ BOTH = ["He left.", "She stayed."]
         ("The mill\n===\n\nHe left.\n---\nShe stayed.", {}),
         ("# The mill {#mill}\nHe left.\n## Rain ##\nShe stayed.", {}),
         ("```\nHe left.\n```\nShe stayed.", {}),
+        ("He [[Going|left]]. ![[map.png|200]] [[She]] ==stayed==. ^end-1", {}),
+        ("| [[Tom\\|He]] left. | She stayed. |", {}),
+        ("He left.\n\n![[Letter]]\n\nShe stayed.", {"the embedded ![[Letter]]": 1}),
+        ("He %%never%% left.\n%%\nNo.\n\nNever.\n%%\nShe stayed.", {"comments": 5}),
+        ("> [!quote]\n> He left.\n\n#draft #act/1\npov:: Ines\n\nShe stayed.", {"tags and queries": 4}),
+        ("```dataview\nlist\n```\nHe left. She stayed.", {"tags and queries": 3}),
+        ("He {~~came~>left~~}. {==She==} {~~went~>stayed~~}.{--No.\n\nNever.--}", {"tracked deletions": 4}),
+        ("---\nPoint of view: Ines\n---\nHe left. She stayed.", {"front matter": 6}),
+        ("[Mill\t2](#mill)\n\n![H](h.png)e left. ![][a] She stayed.\n\n[a]: <data:,>", {"table of contents": 2}),
         ("---\ntitle: Mill\n---\nHe left. She stayed.", {"front matter": 4}),
         ("---\nHe left.\n\n---\nShe stayed.", {}),
         ("He <!-- No.\n\nNever. --> left. She ~~never~~ stayed.", {"comments": 4, "tracked deletions": 1}),
@@ -59,6 +68,32 @@ def test_what_only_looks_like_markdown_stays(source):
 def test_html(source, omitted):
     document = read(source, ".html")
     assert (texts(document), left_out(document)) == (BOTH, omitted)
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        '<p><img alt="H">e left.',
+        '<p><img alt="H">\n<span>e</span> left.',
+        '<div><img alt="H"></div><p>e left.',
+        '<p><img alt="H">He left.',
+        '<p><img alt="A map">He left.',
+    ],
+)
+def test_a_picture_of_the_first_letter_is_that_letter(opening):
+    assert texts(read(f"{opening} She stayed.", ".html")) == BOTH
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "<p>He left.<!-- No. --><p>She stayed.",
+        "# Mill\n\nHe left. %% No. %% She stayed.",
+        "INT. MILL - DAY\n\nHe left. [[No.]] She stayed.",
+    ],
+)
+def test_markup_without_a_suffix_is_not_taken_for_plain_text(source):
+    assert texts(read(source, "")) == BOTH
 
 
 def test_html_in_its_declared_encoding():

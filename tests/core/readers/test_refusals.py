@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from benchmarks.readers.manuscripts import WORD_NAMESPACE, WRITERS, docx_of, epub_of, odt_of, pdf_of, zipped
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.readers import NoStoryError, document_from_bytes, document_from_text, limits, read_document
+from ficclaim_core.readers import NoStoryError, document_from_bytes, read_document
 from tests.support.reading import read, texts
 
 STORY = ["Ines rowed on. The mill was dark.", "Tom stayed."]
@@ -42,8 +42,14 @@ REFUSED = {
     "bad XML": (".docx", docx_of("<w:p>"), "damaged.*XML"),
     "lost page": (".epub", epub_of({"a": "x"}, '<itemref idref="b"/>'), "damaged.*manifest"),
     "deep docx": (".docx", docx_of("<w:sdt>" * 300 + "</w:sdt>" * 300), "nested deeper"),
-    "deep html": (".html", b"<div>" * 300 + b"x", "nested deeper"),
-    "deeper html": (".html", b"<div>" * 5000 + b"x", "nested deeper"),
+    "deep html": (".html", b"<p>x" * 200 + b"<div>" * 5000 + b"x", "nested deeper"),
+    "LaTeX": (".tex", b"He left. % Or not.", "LaTeX.*pandoc"),
+    "LaTeX as txt": (".txt", "\\documentclass{book}\nHe left.".encode("utf-16"), "LaTeX.*pandoc"),
+    "novelWriter without a suffix": ("", b"%%~name: Mill\nHe left.", "novelWriter.*Build Manuscript"),
+    "zipped novelWriter": (".zip", zipped({"Mill/nwProject.nwx": ""}), "novelWriter.*Build Manuscript"),
+    "Google link": (".gdoc", b'{"doc_id": "1"}', "Google.*Download"),
+    "XML without a suffix": ("", b'<?xml version="1.0"?><book>He left.</book>', "XML.*Export"),
+    "unknown": (".wiki", b"He left.", r"\.wiki is not a format.*Export"),
     "deep rtf": (".rtf", b"{\\rtf1" + b"{" * 300, "nested deeper"),
     **{f"cut {s}": (s, WRITERS[s](STORY)[:-30], "damaged") for s in (".docx", ".odt", ".epub", ".rtf")},
     "cut pdf": (".pdf", WRITERS[".pdf"](STORY)[:100], "damaged"),
@@ -71,26 +77,38 @@ def test_obfuscated_fonts_are_not_drm():
     assert texts(read(epub_of({"a": "He left."}, extra=epub_lock("book/font.otf")), ".epub")) == ["He left."]
 
 
-def test_nesting_within_the_limit_is_read():
-    assert texts(read("<div>" * 250 + "He left.", ".html")) == ["He left."]
+@pytest.mark.parametrize(
+    ("opening", "count"),
+    [("<p><font size=2>", 3000), ("<p><span><i>", 3000), ("<br><br><font>", 3000), ("<div>", 2000)],
+)
+def test_tags_that_are_never_closed_are_ordinary(opening, count):
+    assert texts(read(f"{opening}He left." * count, ".html")) == ["He left."] * count
 
 
-@pytest.mark.parametrize("suffix", WRITERS)
-def test_the_word_limit_holds_in_every_format(suffix, monkeypatch):
-    monkeypatch.setattr(limits, "MOST_WORDS", 8)
-    with pytest.raises(FicClaimError, match=r"limit of 8 words\. Split"):
-        read(WRITERS[suffix](STORY), suffix)
+@pytest.mark.parametrize("name", ["story", "Ch. 1 The Mill", "story.2", "story.v2"])
+def test_a_name_without_a_format_is_read(name):
+    assert texts(document_from_bytes(b"He left.", name)) == ["He left."]
 
 
-def test_the_word_limit_is_five_million():
-    with pytest.raises(FicClaimError, match="5,000,000 words"):
-        document_from_text("go " * 5_000_001)
+@pytest.mark.parametrize(
+    ("suffix", "content"),
+    [
+        (".txt", "{}"),
+        (".md", "{}"),
+        (".fountain", "{}"),
+        (".html", "<pre>{}</pre>"),
+        (".rtf", "{{\\rtf1 {}}}"),
+    ],
+)
+def test_the_word_limit_is_five_million(suffix, content):
+    with pytest.raises(FicClaimError, match=r"5,000,000 words\. Split"):
+        read(content.format("a " * 5_000_001), suffix)
 
 
-def test_the_unpacked_size_is_limited(monkeypatch):
-    monkeypatch.setattr(limits, "LARGEST_UNPACKED", 1_000_000)
-    with pytest.raises(FicClaimError, match="1 MB of unpacked"):
-        read(docx_of(" " * 1_000_000), ".docx")
+@pytest.mark.slow
+def test_the_unpacked_size_is_limited():
+    with pytest.raises(FicClaimError, match="200 MB of unpacked"):
+        read(docx_of(" " * 200_000_000), ".docx")
 
 
 def test_entities_are_never_expanded(tmp_path):

@@ -94,6 +94,36 @@ def test_front_and_back_matter_are_left_out_and_listed():
     assert left_out(document) == {"front matter": 12, "table of contents": 9, "back matter": 6}
 
 
+@pytest.mark.parametrize("label", ["Dedication", "Acknowledgements", "Author's Note", "About the Author", "Copyright"])
+@pytest.mark.parametrize("mark", ["", "# "])
+@pytest.mark.parametrize("place", range(3))
+def test_a_chapter_that_is_named_like_matter_is_checked(label, mark, place):
+    parts = [f"Chapter 1\n\n{PAGE}", f"Chapter 2\n\n{PAGE}"]
+    parts.insert(place, f"{mark}{label}\n\nFor three days it rained.\n\n“Thanks,” she said.")
+    document = read("\n\n".join(parts), ".md")
+    assert {"For three days it rained.", '"Thanks," she said.'} <= set(texts(document))
+
+
+def test_the_story_may_go_on_after_a_note():
+    document = book("Chapter 1", PAGE, "Author's Note", "Thanks to my readers.", "It ended.")
+    assert (texts(document)[-2:], left_out(document)) == ([LINE, "It ended."], {"back matter": 6})
+
+
+def test_a_story_may_speak_of_publishing():
+    assert len(texts(book("First published in 1921, the book made him rich.", LINE))) == 2
+
+
+@pytest.mark.parametrize("opening", ["<nav>Home", '<div epub:type="titlepage">Mill', '<div epub:type="backmatter">'])
+def test_a_files_own_mark_does_not_swallow_a_chapter(opening):
+    assert texts(read(f"{opening}<h2>Chapter 1</h2><p>{LINE}</p>", ".html")) == [LINE]
+
+
+def test_a_file_may_hold_two_books_from_project_gutenberg():
+    marker = "*** {} OF THE PROJECT GUTENBERG EBOOK THE MILL ***"
+    one = ["This is free.", marker.format("START"), LINE, marker.format("END"), "Terms apply."]
+    assert texts(book(*one, *one)) == [LINE, LINE]
+
+
 def test_story_and_datelines_before_the_first_chapter_stay():
     assert texts(book("June 1921", "It began here.", "Chapter 1", LINE)) == ["June 1921", "It began here.", LINE]
 

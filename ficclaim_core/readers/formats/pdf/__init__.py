@@ -11,7 +11,6 @@ from ficclaim_core.readers.draft import Draft, DraftWriter
 from ficclaim_core.readers.formats.pdf.hyphens import LineJoiner
 from ficclaim_core.readers.formats.pdf.lines import SMALL_TYPE, Line, pages_of
 from ficclaim_core.readers.formats.pdf.margins import footnotes, running_heads
-from ficclaim_core.text.document import LeftOut
 from ficclaim_core.text.lines import LONGEST_HEADING, is_chapter_line, is_dateline, is_prose, is_scene_break
 
 _CLOSED = re.compile(r"(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\bSt)[.!?…:—][\"'”’)\s]*$")
@@ -37,11 +36,9 @@ def read_pdf(data: bytes, name: str) -> Draft:
             writer.end_paragraph(heading=is_large and not is_prose(line.text))
         else:
             writer.add(joiner.ending(line.text, following.text))
+    writer.omit_named("pages that are only pictures", [str(page) for page in scanned])
     result = writer.finish()
     result.page_starts = page_starts
-    if scanned:
-        listed = ", ".join(map(str, scanned[:10])) + (f" and {len(scanned) - 10} more" if len(scanned) > 10 else "")
-        result.omitted.append(LeftOut(f"pages that are only pictures ({listed})", 0))
     return result
 
 
