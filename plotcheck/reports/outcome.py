@@ -35,7 +35,7 @@ class Outcome:
         for each in self.skipped:
             skipped[each.span.file].append(each.span)
         return not self.findings and all(
-            any(span.start <= sentence.start < span.end for span in skipped[document.file])
+            any(span.start <= sentence.span.start < span.end for span in skipped[document.file])
             for document in self.documents
             for sentence in document.sentences
         )
