@@ -159,7 +159,7 @@ def _expecting_our_records(folder: Path) -> Iterator[None]:
 
     try:
         yield
-    except (ValueError, LookupError, TypeError, AttributeError, UndefinedError) as error:
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, UndefinedError) as error:
         raise HubError(
             f"{folder}: one of its JSON files is damaged ({error!r:.100}). Build or train it again."
         ) from error

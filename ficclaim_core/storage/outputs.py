@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ficclaim_core.errors import FicClaimError
+from ficclaim_core.processes import is_main_process
 from ficclaim_core.storage.cache import DiskCache, cache_key
 from ficclaim_core.storage.files import real_path, replacing_file, replacing_folder
 
@@ -67,7 +68,8 @@ class Outputs:
         if _identity(path) in self._inputs:
             return "this is one of the inputs, and would be overwritten. Give another name."
         among_inputs = not self._inputs.isdisjoint(map(_identity, real_path(path).parents))
-        if (self.force and not among_inputs) or path.stat().st_size == 0:
+        # Only the main process writes, and the others may be on machines that lack the record.
+        if (self.force and not among_inputs) or path.stat().st_size == 0 or not is_main_process():
             return None
         written = self._record.get_json(_key(path))
         if _digest(path) in written if written else self._is_sealed(path):

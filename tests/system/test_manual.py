@@ -30,7 +30,7 @@ from tests.support.manual import SCRIPTS, as_module, examples, run_module
 pytestmark = pytest.mark.filterwarnings("ignore:.*found in sys.modules:RuntimeWarning")
 
 ONLY_PARSED = re.compile(
-    r"^(?:make|pip|\.|\.venv\S*) ?|-m venv"  # installing and testing
+    r"^(?:make|pip|\.|\.venv\S*) ?|-m venv|activate\.bat"  # installing and testing
     r"|\[|\b(?:DATA|DATASET|DIR|FILE|PATH)\b|-m benchmarks\."  # a form to fill in, or a measurement
     r"|train_engine|ficver_table|several_gpus"  # hours of work, or GPUs
     r"|--grounded published|flawedfictions| install "  # downloads

@@ -111,7 +111,7 @@ def test_a_shortened_quote_is_found_in_both_its_places():
         ("contradoc ff.jsonl", "not JSON"),
         ("contradoc bad.jsonl", 'no "pos"'),
         ("contradoc ContraDoc.json --doc-type poem", "'poem'"),
-        ("contradoc ContraDoc.json --output ContraDoc.json", "exists"),
+        ("contradoc ContraDoc.json --output ContraDoc.json", "one of the inputs"),
     ],
 )
 def test_bad_input_gets_one_line(evaluate, tmp_path, command, reason):

@@ -33,6 +33,25 @@ def test_a_verifier_learns_and_reloads(tmp_path, kind):
     assert verifier.calibration.threshold == results["method"]["calibration"]["threshold"]
 
 
+@pytest.mark.parametrize(("trainer", "save_base"), [(train_verifier, save_encoder), (train_corrector, save_t5)])
+def test_a_trainer_replaces_only_its_own_unchanged_files(tmp_path, capsys, trainer, save_base):
+    base, data = save_base(tmp_path / "base"), write_rows(tmp_path / "claims.jsonl", ship_rows())
+
+    def run(output, *more):
+        given = ["--data", data, "--base_model", base, "--epochs", "1", "--max_train", "4", "--max_eval", "4"]
+        return trainer.main([*given, "--output_dir", str(output), *more]), capsys.readouterr().err
+
+    assert "one of the inputs" in run(base, "--force")[1]
+    output = tmp_path / "trained"
+    assert run(output)[0] == 0
+    (output / "README.md").write_text(card := (output / "README.md").read_text("utf-8") + "Mine.", "utf-8")
+    assert run(output)[0] == 0
+    assert (output / "README.md").read_text("utf-8") == card
+    (output / "results.json").write_text("{}", "utf-8")
+    assert "you have edited it" in run(output)[1]
+    assert run(output, "--force")[0] == 0
+
+
 def test_a_stored_verifier_opens_and_a_newer_one_is_refused(tmp_path):
     assert [belief.probability > 0.5 for belief in open_verifier(str(STORED_VERIFIER), None).weigh(CASES)] == [
         True,

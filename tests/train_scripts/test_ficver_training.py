@@ -242,7 +242,7 @@ def test_stored_results_open_and_newer_ones_are_refused(tmp_path):
     results = read_results(STORED)
     assert {"f1", "precision", "recall", "dataset", "baseline"} <= results.keys()
     (tmp_path / "results.json").write_text(json.dumps(results | {"format_version": 2}), "utf-8")
-    with pytest.raises(FicClaimError, match="newer release"):
+    with pytest.raises(FicClaimError, match="format version is 2"):
         read_results(tmp_path)
 
 

@@ -19,7 +19,7 @@ from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import LLM
 from ficclaim_core.models.loading import model_fingerprint
 from ficclaim_core.storage.cache import cache_key
-from ficclaim_core.storage.files import write_json, write_text
+from ficclaim_core.storage.files import read_json, write_json, write_text
 from ficclaim_core.storage.outputs import Outputs
 from hub_cards.artifacts import model_files
 from hub_cards.runs import with_record
@@ -199,7 +199,7 @@ def _regex_scores(examples: Sequence[Example]) -> list[Scores]:
 
 def _refuse_seen_stories(encoder_from: str | None, held_out: Sequence[Example]) -> None:
     if encoder_from and (path := Path(encoder_from, "stories.json")).is_file():
-        trained_on = json.loads(path.read_text("utf-8"))["train"]
+        trained_on = read_json(path)["train"]
         if seen := next((example.story_id for example in held_out if example.story_id in trained_on), None):
             raise FicClaimError(f"{encoder_from}: was trained on {seen}, which is held out here. Use the same splits.")
 

@@ -1,6 +1,5 @@
 """Runs what is not yet done of a table, and reports every run that its folder holds."""
 
-import json
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import LLM
-from ficclaim_core.storage.files import write_json, write_text
+from ficclaim_core.storage.files import read_json, write_json, write_text
 from ficclaim_core.storage.outputs import Outputs
 from ficclaim_core.storage.tables import markdown_table
 from ficclaim_dataset.recipe import DEFAULT_CONFIGS, MIXED
@@ -162,7 +161,7 @@ def story_lists(output_dir: Path) -> dict[str, Any]:
     """For each config and split, the id and hash of every story that some run used."""
     lists: dict[str, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
     for path in sorted(output_dir.glob("runs/*/*/seed-*/stories.json")):
-        for split, stories in json.loads(path.read_text("utf-8")).items():
+        for split, stories in read_json(path).items():
             lists[path.parents[2].name][split] |= stories
     return lists
 
