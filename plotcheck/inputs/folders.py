@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+import unicodedata
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -41,7 +42,7 @@ def list_book(path: Path, not_chapters: Sequence[Path]) -> BookFiles:
         return BookFiles([path], project_files=[*bundle, *scrivener.project_files(binder)])
     if not path.is_dir():
         scenes = scenes_of(path)
-        return _longform(path, scenes, _files(path.parent)) if scenes else BookFiles([path])
+        return _longform(path, scenes, list(_files(path.parent))) if scenes else BookFiles([path])
     files = sorted(_files(path), key=lambda file: _natural_key(file.relative_to(path)))
     unsupported.refuse_project([file.name for file in files if file.parent == path], str(path))
     if path.suffix.lower() in unsupported.BUNDLES:
@@ -64,7 +65,13 @@ def list_book(path: Path, not_chapters: Sequence[Path]) -> BookFiles:
     return BookFiles(chapters, passed_over)
 
 
-def _longform(index: Path, scenes: list[Path], files: Iterable[Path]) -> BookFiles:
+def _longform(index: Path, scenes: list[Path], files: list[Path]) -> BookFiles:
+    def folded(path: Path) -> str:
+        return unicodedata.normalize("NFC", str(path)).casefold()
+
+    # A vault that comes from a Mac or from Windows may spell a name in two ways.
+    on_disk = {folded(file): file for file in files}
+    scenes = [scene if scene.exists() else on_disk.get(folded(scene), scene) for scene in scenes]
     listed = {index, *scenes}
     others = [(file, "not a scene of the Longform project") for file in files if file not in listed]
     return BookFiles(scenes, others, [index])

@@ -9,7 +9,7 @@ import yaml
 from ficclaim_core.errors import FicClaimError, first_line
 from ficclaim_core.storage.files import read_text
 
-_PROPERTIES = re.compile(r"(?s)---[ \t]*\r?\n(.*?)\n---")
+_PROPERTIES = re.compile(r"(?s)---[ \t]*[\r\n](.*?)[\r\n]---")
 _LONGEST_PROPERTIES = 200_000
 _DEEPEST_NESTING = 100
 
@@ -19,8 +19,8 @@ def scenes_of(index: Path) -> list[Path] | None:
     project = _project(index)
     if not isinstance(project, dict) or project.get("format") != "scenes":
         return None
-    folder = index.parent / str(project.get("sceneFolder", "")).strip("/")
-    scenes = [folder / f"{name}.md" for name in dict.fromkeys(_flattened(project.get("scenes")))]
+    folder = index.parent / _file_name(str(project.get("sceneFolder", "")).strip("/"))
+    scenes = [folder / _file_name(f"{name}.md") for name in dict.fromkeys(_flattened(project.get("scenes")))]
     if not scenes:
         raise FicClaimError(f"{index}: this Longform project lists no scenes. Add them in Longform's Scenes tab.")
     if any(Path(os.path.relpath(scene, index.parent)).parts[0] == os.pardir for scene in scenes):
@@ -30,6 +30,11 @@ def scenes_of(index: Path) -> list[Path] | None:
     return scenes
 
 
+def _file_name(name: str) -> str:
+    """Obsidian names its files in UTF-8, whatever the locale is."""
+    return os.fsdecode(name.replace("\0", "").encode(errors="replace"))
+
+
 def _project(note: Path) -> object:
     if note.suffix.lower() != ".md" or not note.is_file() or not os.access(note, os.R_OK):
         return None
@@ -37,7 +42,7 @@ def _project(note: Path) -> object:
         if b"longform:" not in file.read(_LONGEST_PROPERTIES).replace(b"\0", b""):
             return None
     found = _PROPERTIES.match(read_text(note))
-    if not found or not re.search(r"(?m)^longform:", found[1]):
+    if not found or not re.search(r"(?:^|[\r\n])longform:", found[1]):
         return None
     try:
         _refuse_excess(found[1])

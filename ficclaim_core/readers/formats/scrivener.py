@@ -139,5 +139,7 @@ class _Project:
                 self._writer.end_cell(start)
 
     def _blank_note(self, note: re.Match[str]) -> str:
-        self._writer.omit(draft.COMMENTS if note[1] == "annot" else draft.FOOTNOTES, note[2].split("\\text=")[-1])
+        self._writer.omit(
+            draft.COMMENTS if note[1] == "annot" else draft.FOOTNOTES, note[2].split("\\text=")[-1].lstrip("=")
+        )
         return _GONE * len(note[0])

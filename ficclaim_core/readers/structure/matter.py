@@ -62,10 +62,11 @@ def matter_around(lines: Sequence[str], chapters: set[int], headings: set[int]) 
 
 def story_within(lines: Sequence[str]) -> int:
     """Where a chapter begins in paragraphs that their file calls front matter or contents; else their number."""
-    opens = (
-        is_chapter_line(line) and is_prose(after) and not is_chapter_line(after) for line, after in pairwise(lines)
-    )
-    return next((index for index, is_opening in enumerate(opens) if is_opening), len(lines))
+    for index, (line, after) in enumerate(pairwise(lines)):
+        is_entry = is_chapter_line(after) or is_title(after.rstrip(".!?"))
+        if is_chapter_line(line) and is_prose(after) and not is_entry:
+            return index
+    return len(lines)
 
 
 def _gutenberg(lines: Sequence[str]) -> dict[int, str]:
