@@ -46,13 +46,12 @@ def outer_matter(lines: Sequence[str]) -> dict[int, str]:
 def matter_around(lines: Sequence[str], chapters: set[int], headings: set[int]) -> dict[int, str]:
     """The title page and the author's own sections. Only a book with `chapters` is taken to have a title page."""
     labels = {index: wording for index, line in enumerate(lines) if (wording := _wording_under(line))}
-    story_headings = headings - labels.keys()
-    last = max(story_headings, default=0)
+    last, stops = max(headings - labels.keys(), default=0), headings | labels.keys()
     reasons: dict[int, str] = {}
     story_began = False
     for index, line in enumerate(lines):
         if index in labels and (not story_began or index > last):
-            section = _section(lines, index, labels[index], headings | labels.keys())
+            section = _section(lines, index, labels[index], stops)
             reasons |= dict.fromkeys(section, BACK_MATTER if story_began else FRONT_MATTER)
         story_began = story_began or (index not in reasons and is_prose(line))
     if chapters and min(chapters) <= _FRONT_PARAGRAPHS:

@@ -23,6 +23,16 @@ def test_line_end_hyphens(first, second, joined):
     assert texts(read(pdf_of([page(first, second)]), ".pdf")) == [joined]
 
 
+def test_a_heading_that_fills_its_line():
+    lines = [
+        (93.6, "IV The Mill Beside the Water"),
+        (93.6, "Ines rowed to the mill, which"),
+        (72, "stood by the weir."),
+    ]
+    document = read(pdf_of([[(left, 700 - 14 * row, 12, line) for row, (left, line) in enumerate(lines)]]), ".pdf")
+    assert [heading.title for heading in document.headings] == [lines[0][1]]
+
+
 def test_a_sentence_runs_on_past_running_heads_and_names_its_page():
     bodies = [
         ("Ines rowed to the mill, which", "stood where she did not remem-"),

@@ -11,7 +11,15 @@ from ficclaim_core.readers.draft import Draft, DraftWriter
 from ficclaim_core.readers.formats.pdf.hyphens import LineJoiner
 from ficclaim_core.readers.formats.pdf.lines import SMALL_TYPE, Line, pages_of
 from ficclaim_core.readers.formats.pdf.margins import footnotes, running_heads
-from ficclaim_core.text.lines import LONGEST_HEADING, is_chapter_line, is_dateline, is_prose, is_scene_break
+from ficclaim_core.text.lines import (
+    LONGEST_HEADING,
+    is_chapter_line,
+    is_dateline,
+    is_prose,
+    is_scene_break,
+    is_title,
+    numbered,
+)
 
 _CLOSED = re.compile(r"(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\bSt)[.!?…:—][\"'”’)\s]*$")
 
@@ -98,6 +106,8 @@ class _Layout:
             return True
         if self._is_centred(line) or (room > self._size and (is_chapter_line(line.text) or is_dateline(line.text))):
             return True
+        if self._indent(following) > 0.5 * self._size and (number := numbered(line.text)) and is_title(number.title):
+            return True  # A heading that fills its line leaves no room to show what it is.
         if same_column and self._marks_paragraphs:
             return room > 0.4 * self._width
         return room > (0.5 * self._size if is_closed else 0.4 * self._width)
