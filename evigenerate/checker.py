@@ -18,7 +18,7 @@ GENERATED, GIVEN, SOURCE = "generated", "given", "source"
 
 
 @dataclass
-class Statement:
+class EvidenceStatement:
     """One sentence of evidence. Only one from a source has a span, and then its text is the exact quote."""
 
     text: str
@@ -34,7 +34,7 @@ class Result:
     verdict: str | None = None
     confidence: float | None = None
     """How likely the side that the verifier leans to is, if the evidence is true: from 0.5 to 1."""
-    evidence: list[Statement] = field(default_factory=list)
+    evidence: list[EvidenceStatement] = field(default_factory=list)
     correction: str | None = None
     """The claim itself if it is supported, and a re-verified rewrite, if there is one, if it is refuted."""
     strategy: str | None = None
@@ -79,10 +79,10 @@ class Checker:
     def check(self, claims: Sequence[Claim]) -> list[Result]:
         works = [_Work(Result(claim.id, claim.text)) for claim in claims]
         for work, claim in zip(works, claims, strict=True):
-            work.result.evidence += [Statement(text, GIVEN) for text in claim.evidence or ()]
+            work.result.evidence += [EvidenceStatement(text, GIVEN) for text in claim.evidence or ()]
         if self.sources and claims:
             for work, found in zip(works, self.sources.find([claim.text for claim in claims]), strict=True):
-                work.result.evidence += [Statement(each.span.quote, SOURCE, each.span) for each in found]
+                work.result.evidence += [EvidenceStatement(each.span.quote, SOURCE, each.span) for each in found]
         if self.writer:
             self._generate(self.writer, [w for w, claim in zip(works, claims, strict=True) if claim.evidence is None])
         self._verify([work for work in works if not work.result.error])
@@ -122,7 +122,9 @@ class Checker:
         result.confidence = round(confidence, 4)
         best = probabilities.index(max(probabilities) if result.verdict == SUPPORTS else min(probabilities))
         shown = work.samples if result.verdict == UNCERTAIN else work.samples[best : best + 1]
-        result.evidence += [Statement(text, GENERATED) for text in dict.fromkeys(t for each in shown for t in each)]
+        result.evidence += [
+            EvidenceStatement(text, GENERATED) for text in dict.fromkeys(t for each in shown for t in each)
+        ]
         return None if result.verdict == UNCERTAIN else beliefs[best]
 
     def _correct(self, results: list[Result]) -> None:

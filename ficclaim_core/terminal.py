@@ -4,11 +4,10 @@ import io
 import logging
 import os
 import re
+import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-
-from tqdm import tqdm
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.processes import is_main_process
@@ -36,7 +35,10 @@ def say(message: str) -> None:
 
 
 def _print_line(message: str) -> None:
-    tqdm.write(printable(message), file=sys.stderr)
+    # A progress bar may stand on the line, and draws itself again at its next step. `tqdm.write` would draw it at once,
+    # even one that is not yet due, which nothing would then wipe.
+    wipe = f"\r{' ' * (shutil.get_terminal_size().columns - 1)}\r" if sys.stderr.isatty() else ""
+    print(wipe + printable(message), file=sys.stderr, flush=True)
 
 
 class _StderrHandler(logging.Handler):

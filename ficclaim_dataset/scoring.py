@@ -23,8 +23,12 @@ class _Prediction:
 def score(predictions: Iterable[Mapping[str, Any]], rows: Iterable[Row]) -> dict[str, float | int | None]:
     """Sentence-level figures, in which a row with no prediction counts as one where nothing was flagged.
 
-    A prediction has the row's `id` and one of `error_indices`, `labels` or `scores`. It may add `scores` for ROC-AUC,
-    and `evidence_indices`, one list for each error. A figure that the data cannot give is None.
+    A figure that the data cannot give is None.
+
+    Args:
+        predictions: Each has the row's `id` and one of `error_indices`, `labels` or `scores`. It may add `scores` for
+            ROC-AUC, and `evidence_indices`, one list for each error.
+        rows: The split, as `load_dataset` gives it.
     """
     waiting = _by_id(predictions)
     counts: Counter[str] = Counter()

@@ -32,10 +32,23 @@ def check(
     ignore: Iterable[str] = (),
     engine: Engine | None = None,
 ) -> Report:
-    """Find the contradictions in a story: its text as a `str`, or its file or folder as a `Path`.
+    """Find the contradictions in a story.
 
-    The options are those of the command, and `canon` too is text or a `Path`. `ignore` holds dismissed ids.
-    Pass an `engine` to load its models once for many stories. Raises `FicClaimError` for bad input.
+    Args:
+        text: The story's text as a `str`, or its file or folder as a `Path`.
+        model: A trained FicVer model, in place of the default engine.
+        llm: An LLM, or its name, in place of the default engine.
+        base_url: The server that runs the named LLM. Without one, the text stays on this machine.
+        context_tokens: The size of that LLM's window.
+        concurrency: How many requests it is sent at once.
+        timeout: Seconds to wait for one reply.
+        min_confidence: Findings below this are left out. By default, the engine chooses.
+        canon: Facts that the story must not contradict, as text or a `Path`.
+        ignore: The ids of dismissed findings.
+        engine: An engine to use, so that its models load once for many stories.
+
+    Raises:
+        FicClaimError: For bad input, with the cause and the mend.
     """
     settings = {"base_url": base_url, "context_tokens": context_tokens, "concurrency": concurrency, "timeout": timeout}
     given: dict = {name: value for name, value in settings.items() if value is not None}

@@ -24,7 +24,7 @@ from plotcheck.engine import Engine
 from plotcheck.engine_choice import choose_engine
 from train_scripts.ficver.options import positive, probability
 from train_scripts.public_benchmarks.cases import FLAWED_FICTIONS_SPLIT, Case, read_contradoc, read_flawed_fictions
-from train_scripts.public_benchmarks.scoring import Outcome, figures, judge_report
+from train_scripts.public_benchmarks.scoring import CaseResult, figures, judge_report
 
 logger = logging.getLogger(__name__)
 
@@ -87,7 +87,7 @@ def _chosen_cases(arguments: argparse.Namespace) -> list[Case]:
     return random.Random(0).sample(cases, arguments.limit) if 0 < (arguments.limit or 0) < len(cases) else cases
 
 
-def _outcome(case: Case, engine: Engine, threshold: float) -> Outcome:
+def _outcome(case: Case, engine: Engine, threshold: float) -> CaseResult:
     try:
         return judge_report(case, check(case.text, engine=engine, min_confidence=threshold))
     except FicClaimError as error:

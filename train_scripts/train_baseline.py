@@ -8,7 +8,7 @@ from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import add_llm_arguments, llm_from_arguments
 from hub_cards.options import add_push_options
 from train_scripts.common.hub import run_trainer
-from train_scripts.ficver.catalogue import BASELINES, Recipe
+from train_scripts.ficver.catalogue import BASELINES, TrainingRecipe
 from train_scripts.ficver.options import add_run_options, chosen_recipe, model_options, positive, train_from
 
 
@@ -27,7 +27,7 @@ def main(argv: list[str] | None = None) -> int:
     return run_trainer(parser.prog, arguments, lambda: _train(arguments, recipe))
 
 
-def _train(arguments: argparse.Namespace, recipe: Recipe) -> None:
+def _train(arguments: argparse.Namespace, recipe: TrainingRecipe) -> None:
     if arguments.lora_rank and arguments.model != "blind":
         raise FicClaimError(f"The {arguments.model} baseline has no encoder to train. Leave --lora_rank out.")
     if arguments.model != "blind" and (

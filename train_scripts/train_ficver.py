@@ -7,7 +7,7 @@ from dataclasses import replace
 from ficclaim_core.errors import FicClaimError
 from hub_cards.options import add_push_options
 from train_scripts.common.hub import run_trainer
-from train_scripts.ficver.catalogue import ARCHITECTURES, Recipe
+from train_scripts.ficver.catalogue import ARCHITECTURES, TrainingRecipe
 from train_scripts.ficver.options import (
     add_run_options,
     chosen_recipe,
@@ -53,7 +53,7 @@ def main(argv: list[str] | None = None) -> int:
     return run_trainer(parser.prog, arguments, lambda: _train(arguments, recipe))
 
 
-def _train(arguments: argparse.Namespace, recipe: Recipe) -> None:
+def _train(arguments: argparse.Namespace, recipe: TrainingRecipe) -> None:
     options = model_options(arguments, *_CHOICES, *_SWITCHES, "rivals", "reader_pairs", "reread_share")
     if arguments.init_from and (changed := next(iter(options), arguments.encoder_from and "encoder")):
         raise FicClaimError(f"--init_from keeps the saved model's {changed}. Leave one of them out.")

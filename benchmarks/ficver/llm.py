@@ -6,7 +6,7 @@ Each story is drawn once, since every request is paid for, and more stories tell
 import argparse
 from pathlib import Path
 
-from benchmarks.ficver.plan import Plan
+from benchmarks.ficver.plan import TablePlan
 from benchmarks.record import record
 from ficclaim_core.llm import add_llm_arguments, llm_from_arguments
 from ficclaim_core.terminal import run_command
@@ -15,7 +15,7 @@ from ficclaim_dataset.recipe import DEFAULT_CONFIGS, GROUNDED
 from train_scripts.common.settings import start_accelerator
 from train_scripts.ficver import table
 from train_scripts.ficver.catalogue import MODELS, Experiment
-from train_scripts.ficver.presets import Run
+from train_scripts.ficver.presets import TableRun
 from train_scripts.ficver.results import read_results
 
 TEST_STORIES = 30
@@ -29,12 +29,12 @@ FIGURES = {
 
 
 def measure(arguments: argparse.Namespace) -> None:
-    plan = Plan(arguments.data / "stories", arguments.output_dir)
+    plan = TablePlan(arguments.data / "stories", arguments.output_dir)
     grounded = plan.build_grounded()
     recipe = Recipe(stories=[plan.stories / "reddit.jsonl.gz"], max_stories=1000, draws=1)
     once = plan.build("reddit-once", recipe, [config for config in DEFAULT_CONFIGS if config != GROUNDED])
     runs = [
-        Run("llm", Experiment(grounded if config == GROUNDED else once, config, MODELS["llm"], 1, TEST_STORIES))
+        TableRun("llm", Experiment(grounded if config == GROUNDED else once, config, MODELS["llm"], 1, TEST_STORIES))
         for config in DEFAULT_CONFIGS
     ]
     folder = plan.output_dir / "llm"

@@ -10,12 +10,11 @@ from typing import Any
 from benchmarks.dataset.grounded_edition import twin_rows
 from benchmarks.ficver.grounded_excerpts import excerpt_rows
 from ficclaim_core.storage.files import write_text
-from ficclaim_dataset import Recipe as DatasetRecipe
-from ficclaim_dataset import build
+from ficclaim_dataset import Recipe, build
 from ficclaim_dataset.recipe import GROUNDED, MIXED
 from plotcheck.local.engine import SHIPPED_WEIGHTS
-from train_scripts.ficver.catalogue import MODELS, NLI_MODEL, Experiment, Recipe
-from train_scripts.ficver.presets import BATCH_SUFFIX, BATCH_SWEEP_CONFIG, PAPER_CONFIGS, PRESETS, Run
+from train_scripts.ficver.catalogue import MODELS, NLI_MODEL, Experiment, TrainingRecipe
+from train_scripts.ficver.presets import BATCH_SUFFIX, BATCH_SWEEP_CONFIG, PAPER_CONFIGS, PRESETS, TableRun
 
 DRAWS = 10
 SEEDS = 3
@@ -40,25 +39,25 @@ LONG_CONFIG, LONG_EPOCHS, LONG_SUFFIX = "one_error", 8, "-long"
 
 
 @dataclass(frozen=True)
-class Plan:
+class TablePlan:
     stories: Path
     output_dir: Path
 
     def build_datasets(self) -> None:
         reddit, public = (self.stories / f"{name}.jsonl.gz" for name in ("reddit", "public_domain"))
         configs = (*PAPER_CONFIGS, MIXED, *MANY_ERRORS)
-        self.build("reddit", DatasetRecipe(stories=[reddit], max_stories=1000, draws=DRAWS), configs)
-        self.build("reddit-all", DatasetRecipe(stories=[reddit], draws=3), ("five_errors",))
+        self.build("reddit", Recipe(stories=[reddit], max_stories=1000, draws=DRAWS), configs)
+        self.build("reddit-all", Recipe(stories=[reddit], draws=3), ("five_errors",))
         self.build_grounded()
         for path, rows in ((self._twins, twin_rows(public)), (self._excerpts, excerpt_rows(self.stories.parent))):
             if not path.exists():
                 write_text(path, "".join(json.dumps(row) + "\n" for row in rows))
 
     def build_grounded(self) -> str:
-        recipe = DatasetRecipe(stories=[self.stories / "public_domain.jsonl.gz"], grounded="published")
+        recipe = Recipe(stories=[self.stories / "public_domain.jsonl.gz"], grounded="published")
         return self.build(GROUNDED, recipe, (GROUNDED,))
 
-    def build(self, name: str, recipe: DatasetRecipe, configs: Sequence[str]) -> str:
+    def build(self, name: str, recipe: Recipe, configs: Sequence[str]) -> str:
         """The dataset's folder, built unless it is there."""
         if not Path(folder := self._dataset(name)).exists():
             build(recipe, folder, configs)
@@ -73,7 +72,7 @@ class Plan:
         recipe = _on_hard_sentences(lora_layers=12).changed(own_encoder_name=NLI_MODEL)
         return Experiment(self._dataset("reddit-all"), "five_errors", recipe, ENCODER_STORIES, 5)
 
-    def runs(self) -> Iterator[Run]:
+    def runs(self) -> Iterator[TableRun]:
         for config in (*PAPER_CONFIGS, MIXED, GROUNDED):
             for name in ON_FROZEN_FEATURES:
                 yield from self._seeded(name, config, SEEDS)
@@ -83,37 +82,37 @@ class Plan:
             yield from self._on_twins() if config == GROUNDED else self._on_tuned_encoder(config, ("blind", *IMPROVED))
         for config in PAPER_CONFIGS:
             jointly = self._experiment(config, MODELS["improved-none"], max_train_stories=STORIES_ON_TUNED_ENCODER)
-            yield Run("improved-none-joint", jointly)
+            yield TableRun("improved-none-joint", jointly)
         yield from self._sweeps()
 
-    def _on_tuned_encoder(self, config: str, names: Sequence[str]) -> Iterator[Run]:
+    def _on_tuned_encoder(self, config: str, names: Sequence[str]) -> Iterator[TableRun]:
         changes = {"encoder_from": str(self.encoder_folder), "max_train_stories": STORIES_ON_TUNED_ENCODER}
         for name, seed in product(names, range(SEEDS)):
             recipe = replace(_recipe(name, config, seed), lora_rank=0).trained(batch_size=4)
             recipe = recipe if name == "blind" else recipe.changed(rivals=RIVALS)
-            yield Run(name, self._experiment(config, recipe, **changes))
+            yield TableRun(name, self._experiment(config, recipe, **changes))
 
-    def _on_twins(self) -> Iterator[Run]:
+    def _on_twins(self) -> Iterator[TableRun]:
         recipes = [("reader", MODELS["reader"]), ("blind", _on_hard_sentences(lora_layers=6))]
         for name, seed in product(IMPROVED, range(SEEDS)):
             recipes.append((name, replace(_recipe(name, GROUNDED, seed), lora_rank=0)))
         for name, recipe in recipes:
-            yield Run(name, self._experiment(GROUNDED, recipe, train_rows=str(self._twins)))
+            yield TableRun(name, self._experiment(GROUNDED, recipe, train_rows=str(self._twins)))
         recipe = replace(MODELS["reader"], lora_rank=0).changed(**JUDGES_OPTIONS).trained(batch_size=4)
         changes = {"train_rows": str(self._excerpts), "encoder_from": str(SHIPPED_WEIGHTS)}
-        yield Run(JUDGES_READER, self._experiment(GROUNDED, recipe, **changes))
+        yield TableRun(JUDGES_READER, self._experiment(GROUNDED, recipe, **changes))
 
-    def _sweeps(self) -> Iterator[Run]:
+    def _sweeps(self) -> Iterator[TableRun]:
         for config in MANY_ERRORS:
             for name in ("regex", *SWEPT):
                 yield from self._seeded(name, config, 1)
             yield from self._on_tuned_encoder(config, ("blind", "improved-none"))
         for name, size in product(SWEPT, BATCH_SIZES):
             recipe = _recipe(name, BATCH_SWEEP_CONFIG, 0).trained(batch_size=size)
-            yield Run(f"{name}{BATCH_SUFFIX}{size}", self._experiment(BATCH_SWEEP_CONFIG, recipe))
+            yield TableRun(f"{name}{BATCH_SUFFIX}{size}", self._experiment(BATCH_SWEEP_CONFIG, recipe))
         for name in LONG_MODELS:
             recipe = _recipe(name, LONG_CONFIG, 0).trained(epochs=LONG_EPOCHS)
-            yield Run(name + LONG_SUFFIX, self._experiment(LONG_CONFIG, recipe))
+            yield TableRun(name + LONG_SUFFIX, self._experiment(LONG_CONFIG, recipe))
 
     @property
     def _twins(self) -> Path:
@@ -126,19 +125,21 @@ class Plan:
     def _dataset(self, name: str) -> str:
         return str(self.output_dir / "datasets" / name)
 
-    def _experiment(self, config: str, recipe: Recipe, **changes: Any) -> Experiment:
+    def _experiment(self, config: str, recipe: TrainingRecipe, **changes: Any) -> Experiment:
         dataset = self._dataset(GROUNDED if config == GROUNDED else "reddit")
         return Experiment(dataset, config, recipe, **changes)
 
-    def _seeded(self, name: str, config: str, seeds: int, **changes: Any) -> Iterator[Run]:
-        return (Run(name, self._experiment(config, _recipe(name, config, seed), **changes)) for seed in range(seeds))
+    def _seeded(self, name: str, config: str, seeds: int, **changes: Any) -> Iterator[TableRun]:
+        return (
+            TableRun(name, self._experiment(config, _recipe(name, config, seed), **changes)) for seed in range(seeds)
+        )
 
 
-def _on_hard_sentences(lora_layers: int) -> Recipe:
+def _on_hard_sentences(lora_layers: int) -> TrainingRecipe:
     return replace(MODELS["blind"], hard_sentences=True, lora_layers=lora_layers).trained(batch_size=32)
 
 
-def _recipe(name: str, config: str, seed: int) -> Recipe:
+def _recipe(name: str, config: str, seed: int) -> TrainingRecipe:
     """Few rows are read, so batches are small, and there are as many updates as the time allows."""
     epochs = 2 if config == GROUNDED and name in (*ON_FROZEN_FEATURES, "textcnn") else 1
     return PRESETS["full"].recipe(name, seed).trained(epochs=epochs, batch_size=2 if name in SUBSAMPLES else 8)

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from benchmarks.ficver.plan import LONG_CONFIG, LONG_SUFFIX, Plan
+from benchmarks.ficver.plan import LONG_CONFIG, LONG_SUFFIX, TablePlan
 from benchmarks.record import RESULTS, ROOT, record
 from ficclaim_core.storage.files import write_json
 from ficclaim_core.storage.outputs import Outputs
@@ -99,7 +99,7 @@ def run_details(name: str, runs: Sequence[dict[str, Any]]) -> dict[str, Any]:
     }
 
 
-def publish(plan: Plan) -> None:
+def publish(plan: TablePlan) -> None:
     table.write_report(plan.output_dir, Outputs(force=True))
     cells = table.gather(plan.output_dir)
     details = [run_details(name, runs) for (_, name), runs in cells.items()]
@@ -120,7 +120,7 @@ def publish(plan: Plan) -> None:
 
 
 def measure(arguments: argparse.Namespace) -> None:
-    plan = Plan(arguments.data / "stories", arguments.output_dir)
+    plan = TablePlan(arguments.data / "stories", arguments.output_dir)
     if not arguments.report_only:
         plan.build_datasets()
         accelerator = start_accelerator(0)

@@ -15,7 +15,7 @@ from benchmarks.reports.browser import open_browser, wait_until_painted
 from ficclaim_core.storage.files import write_text
 from ficclaim_core.terminal import run_command
 from plotcheck.findings import KINDS, Finding, Report
-from plotcheck.inputs.manuscripts import read_inputs
+from plotcheck.inputs.loading import read_inputs
 from plotcheck.reports.html import html_page
 from plotcheck.reports.outcome import Outcome
 from plotcheck.review import Criteria, Review

@@ -35,19 +35,19 @@ _FAMILIES = {
 _NUMBER = re.compile(rf"\d+\w*|{'|'.join(UNITS + TENS)}|hundred|thousand|dozen|first|second|third|(?:four|fif|six)th")
 
 
-class Clash(NamedTuple):
+class ClashingWords(NamedTuple):
     """Offsets into the passage's quote, and into the quote of each piece of evidence."""
 
     passage: list[Bounds]
     evidence: list[list[Bounds]]
 
 
-def find_clash(finding: Finding) -> Clash:
+def find_clash(finding: Finding) -> ClashingWords:
     quote = finding.passage.quote
     pairs = [_clashing_words(finding, span.quote) for span in finding.evidence]
     ours = pairs[0][0] if pairs else _clashing_words(finding, "")[0]
     evidence = [_places(span.quote, theirs) for span, (_, theirs) in zip(finding.evidence, pairs, strict=True)]
-    return Clash(_places(quote, ours), evidence)
+    return ClashingWords(_places(quote, ours), evidence)
 
 
 def marked_pieces(text: str, marks: list[Bounds]) -> list[tuple[str, bool]]:

@@ -12,7 +12,7 @@ from ficclaim_core.text.sentences import Bounds
 from plotcheck.findings import Finding
 from plotcheck.inputs import dismissals
 from plotcheck.reports.clash import changed_words, find_clash, marked_pieces
-from plotcheck.reports.manuscript import Manuscript
+from plotcheck.reports.manuscript import PageText
 from plotcheck.reports.outcome import Outcome
 from plotcheck.reports.summary import headline, summary
 from plotcheck.reports.wording import percent, reading_place
@@ -21,7 +21,7 @@ SIGNATURE = '<meta name="generator" content="plotcheck">'
 
 
 @dataclass(frozen=True)
-class Quote:
+class PageQuote:
     pieces: list[tuple[str, bool]]
     place: str
     anchor: str
@@ -31,7 +31,7 @@ class Quote:
 def html_page(outcome: Outcome) -> str:
     from jinja2 import Environment, StrictUndefined
 
-    manuscript = Manuscript([*outcome.criteria.canon_documents, *outcome.documents])
+    manuscript = PageText([*outcome.criteria.canon_documents, *outcome.documents])
     for skipped in outcome.skipped:
         manuscript.mark_skipped(skipped)
     found = [(finding, review.story) for review in outcome.reviews for finding in review.report.findings]
@@ -66,11 +66,11 @@ def _asset(name: str) -> str:
     return files("plotcheck.reports").joinpath("page", name).read_text("utf-8")
 
 
-def _card(index: int, finding: Finding, manuscript: Manuscript) -> dict[str, Any]:
-    def quote(span: Span, role: str, clashing: list[Bounds]) -> Quote:
+def _card(index: int, finding: Finding, manuscript: PageText) -> dict[str, Any]:
+    def quote(span: Span, role: str, clashing: list[Bounds]) -> PageQuote:
         anchor = manuscript.mark(span, role, index, clashing)
         place = reading_place(span, with_file=len(manuscript.documents) > 1)
-        return Quote(marked_pieces(span.quote, clashing), place, anchor, manuscript.position(span.file, span.start))
+        return PageQuote(marked_pieces(span.quote, clashing), place, anchor, manuscript.position(span.file, span.start))
 
     clash = find_clash(finding)
     suggestion = finding.suggestion or ""

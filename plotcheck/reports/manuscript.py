@@ -31,7 +31,7 @@ class Piece(NamedTuple):
     attributes: dict[str, str]
 
 
-class Paragraph(NamedTuple):
+class PageParagraph(NamedTuple):
     pieces: list[Piece]
     is_heading: bool
     is_unread: bool
@@ -46,12 +46,12 @@ class Stretch:
     end: float
     title: str = ""
     file: str | None = None
-    paragraphs: list[Paragraph] = field(default_factory=list)
+    paragraphs: list[PageParagraph] = field(default_factory=list)
     lines: int = 0
     """A guess at its height, which the browser uses until it is in view."""
 
 
-class Manuscript:
+class PageText:
     def __init__(self, documents: list[Document]) -> None:
         self.documents = documents
         starts = [0, *accumulate(len(document.text) for document in documents)]
@@ -94,7 +94,7 @@ class Manuscript:
     def _anchor(self, file: str | None, offset: int) -> str:
         return f"at-{self._starts[file] + offset}"
 
-    def _paragraphs(self, document: Document) -> Iterator[tuple[Bounds, Paragraph]]:
+    def _paragraphs(self, document: Document) -> Iterator[tuple[Bounds, PageParagraph]]:
         bounds = paragraph_bounds(document)
         starts, ends = [start for start, _ in bounds], [end for _, end in bounds]
         marks = defaultdict(list)
@@ -107,7 +107,7 @@ class Manuscript:
         for index, (start, end) in enumerate(bounds):
             is_unread = start not in checked and any(start in part for part in left_out)
             pieces = list(self._pieces(document, start, end, marks[index]))
-            yield (start, end), Paragraph(pieces, start in headings, is_unread)
+            yield (start, end), PageParagraph(pieces, start in headings, is_unread)
 
     def _pieces(self, document: Document, start: int, end: int, marks: list[Mark]) -> Iterator[Piece]:
         cuts = {start, end, *(cut for mark in marks for cut in (mark.start, mark.end) if start < cut < end)}

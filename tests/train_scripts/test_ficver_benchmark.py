@@ -3,13 +3,13 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.ficver.grounded_engine import engine_scores
-from benchmarks.ficver.plan import Plan
+from benchmarks.ficver.plan import TablePlan
 from tests.support.fake_engine import FakeEngine
 from train_scripts.ficver.data import Example
 
 
 def test_no_two_published_runs_share_a_folder():
-    folders = [run.folder(Path()) for run in Plan(Path("stories"), Path("out")).runs()]
+    folders = [run.folder(Path()) for run in TablePlan(Path("stories"), Path("out")).runs()]
     assert len(folders) == len(set(folders)) > 100
 
 

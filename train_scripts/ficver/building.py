@@ -16,7 +16,7 @@ from modeling_ficver.graphs.corenlp import require_corenlp
 from modeling_ficver.graphs.dependencies import StanzaParser
 from modeling_ficver.modeling_detector import RESERVED_WORDS, Detector, HeldEncoder, SentenceEncoder
 from modeling_ficver.modeling_reader import PairReader
-from train_scripts.ficver.catalogue import Recipe
+from train_scripts.ficver.catalogue import TrainingRecipe
 from train_scripts.ficver.data import Example
 from train_scripts.ficver.encoders import own_encoder, trained_encoder, trained_readers
 from train_scripts.ficver.word_vectors import require_word_vectors, word_vectors
@@ -24,7 +24,7 @@ from train_scripts.ficver.word_vectors import require_word_vectors, word_vectors
 _LAYER_NUMBER = re.compile(r"\.(\d+)\.")
 
 
-def require_tools(recipes: Iterable[Recipe]) -> None:
+def require_tools(recipes: Iterable[TrainingRecipe]) -> None:
     """Stop now for what a later run would find missing."""
     extractors = set()
     for recipe in recipes:
@@ -39,14 +39,14 @@ def require_tools(recipes: Iterable[Recipe]) -> None:
         StanzaParser().parse(["It rained."])
 
 
-def _config(recipe: Recipe) -> DetectorConfig:
+def _config(recipe: TrainingRecipe) -> DetectorConfig:
     try:
         return (BaselineConfig if "baseline" in recipe.options else FicVerConfig)(**recipe.options)
     except ValueError as error:
         raise FicClaimError(f"The model's settings are wrong ({first_line(error)}).") from None
 
 
-def new_model(recipe: Recipe, examples: Sequence[Example], encoder_from: str | None = None) -> Detector:
+def new_model(recipe: TrainingRecipe, examples: Sequence[Example], encoder_from: str | None = None) -> Detector:
     """Random weights, but for the pretrained encoder and the word vectors, which come from `examples` alone."""
     config = _config(recipe)
     pretrained = vectors = None
@@ -87,7 +87,7 @@ def new_model(recipe: Recipe, examples: Sequence[Example], encoder_from: str | N
 
 
 @contextmanager
-def trainable(model: Detector, recipe: Recipe) -> Iterator[None]:
+def trainable(model: Detector, recipe: TrainingRecipe) -> Iterator[None]:
     """Freeze what is pretrained and add LoRA to the encoder. It is merged afterwards, so loading needs no peft."""
     if isinstance(model.config, FicVerConfig) and model.config.uses_word_vectors:
         model.graph_encoder.word_vectors.requires_grad_(False)

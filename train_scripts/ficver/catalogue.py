@@ -8,7 +8,7 @@ from train_scripts.common.settings import TrainingSettings
 
 
 @dataclass(frozen=True)
-class Recipe:
+class TrainingRecipe:
     """A model, and how it is trained."""
 
     options: dict[str, Any] = field(default_factory=dict)
@@ -25,10 +25,10 @@ class Recipe:
     hard_sentences: bool = False
     """For the blind classifier: train on errors, sound denials and a few others, and count a batch in sentences."""
 
-    def changed(self, **options: Any) -> "Recipe":
+    def changed(self, **options: Any) -> "TrainingRecipe":
         return replace(self, options=self.options | options)
 
-    def trained(self, **settings: Any) -> "Recipe":
+    def trained(self, **settings: Any) -> "TrainingRecipe":
         return replace(self, settings=replace(self.settings, **settings))
 
 
@@ -36,7 +36,7 @@ class Recipe:
 class Experiment:
     dataset: str
     config: str
-    recipe: Recipe
+    recipe: TrainingRecipe
     max_train_stories: int | None = None
     max_eval_stories: int | None = None
     init_from: str | None = None
@@ -56,7 +56,7 @@ class Experiment:
 
 
 # With a trained encoder, a batch is counted in stories with all their versions, which share most of their sentences.
-_LORA = Recipe(settings=TrainingSettings(epochs=1, batch_size=1, learning_rate=1e-3), lora_rank=16)
+_LORA = TrainingRecipe(settings=TrainingSettings(epochs=1, batch_size=1, learning_rate=1e-3), lora_rank=16)
 _PAPER_OPTIONS = {
     "extractor": "corenlp",
     "node_features": "one_hot",
@@ -71,24 +71,24 @@ NLI_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 _READER_OPTIONS = {"own_encoder_name": NLI_MODEL, "reader_pairs": 2, "gnn": "none", "num_hidden_layers": 0}
 
 ARCHITECTURES = {
-    "default": Recipe(),
-    "paper": Recipe(_PAPER_OPTIONS, threshold=PAPER_THRESHOLD),
+    "default": TrainingRecipe(),
+    "paper": TrainingRecipe(_PAPER_OPTIONS, threshold=PAPER_THRESHOLD),
     "improved": _LORA.changed(entity_attention=True, evidence_head=True, num_hidden_layers=1, dropout=0.0),
     "reader": replace(_LORA, lora_layers=6).changed(**_READER_OPTIONS).trained(learning_rate=2e-3),
 }
 BASELINES = {
-    "noise": Recipe({"baseline": "noise"}),
-    "regex": Recipe({"baseline": "regex"}, threshold=0.5),
-    "llm": Recipe({"baseline": "llm"}, threshold=0.5),
-    "lstm": Recipe({"baseline": "lstm"}).trained(learning_rate=3e-3),
-    "textcnn": Recipe({"baseline": "textcnn"}).trained(learning_rate=3e-3),
-    "declare": Recipe({"baseline": "declare"}).trained(learning_rate=3e-3),
-    "get": Recipe({"baseline": "get"}).trained(learning_rate=3e-3),
+    "noise": TrainingRecipe({"baseline": "noise"}),
+    "regex": TrainingRecipe({"baseline": "regex"}, threshold=0.5),
+    "llm": TrainingRecipe({"baseline": "llm"}, threshold=0.5),
+    "lstm": TrainingRecipe({"baseline": "lstm"}).trained(learning_rate=3e-3),
+    "textcnn": TrainingRecipe({"baseline": "textcnn"}).trained(learning_rate=3e-3),
+    "declare": TrainingRecipe({"baseline": "declare"}).trained(learning_rate=3e-3),
+    "get": TrainingRecipe({"baseline": "get"}).trained(learning_rate=3e-3),
     "blind": _LORA.changed(baseline="blind"),
 }
 
 
-def _with_each_graph(name: str, recipe: Recipe) -> dict[str, Recipe]:
+def _with_each_graph(name: str, recipe: TrainingRecipe) -> dict[str, TrainingRecipe]:
     return {f"{name}-{gnn}": recipe.changed(gnn=gnn) for gnn in ("none", "gcn", "gatv2")} | {
         f"{name}-gatv2-clean": recipe.changed(gnn="gatv2", clean_graph=True)
     }

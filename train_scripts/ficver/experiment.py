@@ -32,7 +32,7 @@ from plotcheck.local.judge import adapter_hash
 from train_scripts.common import loop
 from train_scripts.ficver import data, metrics
 from train_scripts.ficver.building import new_model, trainable
-from train_scripts.ficver.catalogue import Experiment, Recipe
+from train_scripts.ficver.catalogue import Experiment, TrainingRecipe
 from train_scripts.ficver.data import Example
 from train_scripts.ficver.encoders import judges_in
 from train_scripts.ficver.features import FeatureStore
@@ -128,7 +128,7 @@ class _Run:
         accelerator: Accelerator,
         model: Detector,
         processor: FicVerProcessor,
-        recipe: Recipe,
+        recipe: TrainingRecipe,
         validation: list[Example],
     ) -> None:
         self.accelerator, self.model, self.processor = accelerator, model, processor

@@ -9,7 +9,7 @@ from ficclaim_core.storage.outputs import add_force_option
 from ficclaim_core.terminal import printable
 from train_scripts.common.hub import model_outputs
 from train_scripts.common.settings import add_training_options, settings_from, start_accelerator
-from train_scripts.ficver.catalogue import Experiment, Recipe
+from train_scripts.ficver.catalogue import Experiment, TrainingRecipe
 
 
 def positive(text: str) -> int:
@@ -28,7 +28,9 @@ def probability(text: str) -> float:
     return float(text)
 
 
-def chosen_recipe(argv: list[str] | None, flag: str, recipes: dict[str, Recipe], default: str) -> Recipe:
+def chosen_recipe(
+    argv: list[str] | None, flag: str, recipes: dict[str, TrainingRecipe], default: str
+) -> TrainingRecipe:
     """The recipe that `flag` names. It is read first, because the other options' defaults depend on it."""
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument(flag, dest="name", nargs="?", default=default)
@@ -40,7 +42,7 @@ def add_subsample_options(group: argparse._ArgumentGroup) -> None:
     group.add_argument("--max_eval_stories", type=positive, metavar="N", help="the same for validation and test")
 
 
-def add_run_options(parser: argparse.ArgumentParser, recipe: Recipe) -> None:
+def add_run_options(parser: argparse.ArgumentParser, recipe: TrainingRecipe) -> None:
     group = parser.add_argument_group("data")
     group.add_argument("--dataset", required=True, metavar="DIR", help="what `ficclaim build` wrote, or a Hub id")
     group.add_argument("--config", default="five_errors", help="the dataset's config (default: %(default)s)")
@@ -72,7 +74,7 @@ def model_options(arguments: argparse.Namespace, *names: str) -> dict[str, objec
     return {name: value for name, value in values.items() if value is not None}
 
 
-def train_from(arguments: argparse.Namespace, recipe: Recipe, llm: LLM | None = None) -> None:
+def train_from(arguments: argparse.Namespace, recipe: TrainingRecipe, llm: LLM | None = None) -> None:
     settings, outputs = settings_from(arguments), model_outputs(arguments)
     chosen = {name: getattr(arguments, name) for name in ("lora_rank", "lora_layers", "threshold", "word2vec")}
     experiment = Experiment(

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ficclaim_dataset.recipe import DEFAULT_CONFIGS, GROUNDED, config_name
-from train_scripts.ficver.catalogue import MODELS, PAPER_THRESHOLD, Experiment, Recipe
+from train_scripts.ficver.catalogue import MODELS, PAPER_THRESHOLD, Experiment, TrainingRecipe
 
 PAPER_CONFIGS = ("one_error", "two_errors", "five_errors")
 PAPER_F1 = {
@@ -26,7 +26,7 @@ _SLOW = ("declare", "get")
 _UNTRAINED = ("noise", "regex", "llm")
 
 
-class Run(NamedTuple):
+class TableRun(NamedTuple):
     name: str
     experiment: Experiment
 
@@ -54,12 +54,12 @@ class Preset:
     max_train_stories: int | None = None
     max_eval_stories: int | None = None
 
-    def runs(self, dataset: str) -> list[Run]:
+    def runs(self, dataset: str) -> list[TableRun]:
         """The table's runs, then those that only the plots need."""
         runs = {run.folder(Path()): run for run in (*self._table_runs(dataset), *self._sweeps(dataset))}
         return list(runs.values())
 
-    def recipe(self, name: str, seed: int) -> Recipe:
+    def recipe(self, name: str, seed: int) -> TrainingRecipe:
         recipe = replace(MODELS[name], word2vec=self.word2vec).trained(seed=seed)
         if "gnn" in recipe.options:
             recipe = recipe.changed(extractor=self.extractor)
@@ -69,10 +69,10 @@ class Preset:
             recipe = _as_in_paper(name, recipe)
         return recipe.trained(epochs=self.epochs) if self.epochs else recipe
 
-    def _run(self, name: str, dataset: str, config: str, recipe: Recipe) -> Run:
-        return Run(name, Experiment(dataset, config, recipe, self.max_train_stories, self.max_eval_stories))
+    def _run(self, name: str, dataset: str, config: str, recipe: TrainingRecipe) -> TableRun:
+        return TableRun(name, Experiment(dataset, config, recipe, self.max_train_stories, self.max_eval_stories))
 
-    def _table_runs(self, dataset: str) -> Iterator[Run]:
+    def _table_runs(self, dataset: str) -> Iterator[TableRun]:
         # A model's seeds go together, so that they share its features.
         for config in self.configs:
             for name in self.models:
@@ -83,7 +83,7 @@ class Preset:
                 for seed in range(min(seeds, self.seeds)):
                     yield self._run(name, dataset, config, self.recipe(name, seed))
 
-    def _sweeps(self, dataset: str) -> Iterator[Run]:
+    def _sweeps(self, dataset: str) -> Iterator[TableRun]:
         for name in (name for name in self.swept_models if name in self.models):
             recipe = self.recipe(name, 0)
             for count in self.error_counts:
@@ -94,7 +94,7 @@ class Preset:
                 )
 
 
-def _as_in_paper(name: str, recipe: Recipe) -> Recipe:
+def _as_in_paper(name: str, recipe: TrainingRecipe) -> TrainingRecipe:
     has_gnn = recipe.options.get("gnn", "none") != "none"
     recipe = replace(recipe, threshold=PAPER_THRESHOLD).changed(activation="softmax")
     if name in ("textcnn", *_SLOW):

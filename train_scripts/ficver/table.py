@@ -16,7 +16,7 @@ from ficclaim_core.storage.tables import markdown_table
 from ficclaim_dataset.recipe import DEFAULT_CONFIGS, MIXED
 from train_scripts.ficver.catalogue import MODELS
 from train_scripts.ficver.plots import draw_plots
-from train_scripts.ficver.presets import BATCH_SUFFIX, PAPER_CONFIGS, PAPER_F1, Run
+from train_scripts.ficver.presets import BATCH_SUFFIX, PAPER_CONFIGS, PAPER_F1, TableRun
 from train_scripts.ficver.results import FORMAT_VERSION, RESULTS, Cells, dataset_record, read_results
 from train_scripts.ficver.significance import half_interval, welch
 
@@ -39,7 +39,7 @@ _WHERE_KNOWN = {
 }
 
 
-def is_done(run: Run, output_dir: Path, llm: LLM | None = None) -> bool:
+def is_done(run: TableRun, output_dir: Path, llm: LLM | None = None) -> bool:
     """Whether the run's results are there. Results of other data or settings are never mixed in, or replaced."""
     results = read_results(run.folder(output_dir))
     if results is None:
@@ -72,7 +72,7 @@ def _set(record: Any) -> Any:
 
 def run_all(
     accelerator: "Accelerator",
-    runs: Sequence[Run],
+    runs: Sequence[TableRun],
     output_dir: Path,
     llm: LLM | None = None,
     outputs: Outputs | None = None,

@@ -11,7 +11,7 @@ from ficclaim_core.errors import FicClaimError
 from ficclaim_core.storage.cache import cache_key
 from ficclaim_dataset.folder import NoRowsError
 from ficclaim_dataset.recipe import SPLITS
-from train_scripts.ficver.presets import Preset, Run
+from train_scripts.ficver.presets import Preset, TableRun
 from train_scripts.ficver.results import dataset_record
 
 logger = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ class TableDatasets:
         key = cache_key([*map(_contents, arguments.stories)], preset.build, self._recipe.llm)
         self._folder = arguments.output_dir / "datasets" / key[:8]
 
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[TableRun]:
         """The preset's runs, but for points of a plot that the stories cannot give."""
         runs, folders = self._preset.runs(""), {}
         for config in dict.fromkeys(run.experiment.config for run in runs):
@@ -40,7 +40,7 @@ class TableDatasets:
                     raise
                 logger.warning(f"Leaving {config} out of the plot: too few stories can take so many errors.")
         runs = [run for run in runs if run.experiment.config in folders]
-        return [Run(name, replace(experiment, dataset=folders[experiment.config])) for name, experiment in runs]
+        return [TableRun(name, replace(experiment, dataset=folders[experiment.config])) for name, experiment in runs]
 
     def _given_with(self, config: str) -> str:
         if Path(self._given).is_dir() and config not in ficclaim_dataset.read_manifest(self._given)["configs"]:

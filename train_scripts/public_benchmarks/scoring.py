@@ -18,7 +18,7 @@ Place = tuple[int, int]
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CaseResult:
     id: str
     group: str | None
     has_error: bool
@@ -30,7 +30,7 @@ class Outcome:
     partly_unchecked: bool
 
 
-def judge_report(case: Case, report: Report) -> Outcome:
+def judge_report(case: Case, report: Report) -> CaseResult:
     """Either side of a finding may be the labelled error: a text cannot say which of two sentences was edited."""
     error, contradicted = (
         locate(case.text, quotes) if case.has_error else [] for quotes in (case.error_quotes, case.contradicted_quotes)
@@ -39,7 +39,7 @@ def judge_report(case: Case, report: Report) -> Outcome:
     pairs += [(second, first) for first, second in pairs]
     on_error = [(first, second) for first, second in pairs if _touches(first, error)]
     both = any(first != second and _touches(second, contradicted) for first, second in on_error)
-    return Outcome(
+    return CaseResult(
         id=case.id,
         group=case.group,
         has_error=case.has_error,
@@ -62,7 +62,7 @@ def locate(text: str, quotes: Sequence[str]) -> list[Place]:
     return places
 
 
-def figures(outcomes: Sequence[Outcome]) -> dict[str, object]:
+def figures(outcomes: Sequence[CaseResult]) -> dict[str, object]:
     flawed = [outcome for outcome in outcomes if outcome.has_error]
     labels = [outcome.has_error for outcome in outcomes]
     errors = [outcome.error_found for outcome in flawed if outcome.error_found is not None]

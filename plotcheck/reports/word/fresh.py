@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Sequence
+from functools import cache
 from pathlib import PurePath
 
 from lxml import etree
@@ -39,6 +40,7 @@ def fresh_document(documents: Sequence[Document]) -> tuple[Package, dict[str | N
     return package, anchors
 
 
+@cache
 def _blank_document() -> bytes:
     import docx
     from docx.shared import Pt
