@@ -13,7 +13,7 @@ from plotcheck.engine_choice import choose_engine
 from plotcheck.findings import Report, Skipped
 from plotcheck.inputs.canon import canon_from_text, read_canon
 from plotcheck.inputs.loading import read_inputs
-from plotcheck.inputs.stories import Source, Story
+from plotcheck.inputs.manuscript import Manuscript, ManuscriptFile
 from plotcheck.reports.summary import left_out_lines
 from plotcheck.review import Criteria, review
 
@@ -69,12 +69,12 @@ def check(
     return Report(report.findings, [*unread, *report.skipped], [*report.notes, *left_out_lines(story)])
 
 
-def _read(text: str | os.PathLike[str], not_chapters: list[Path]) -> tuple[Story, list[Skipped]]:
+def _read(text: str | os.PathLike[str], not_chapters: list[Path]) -> tuple[Manuscript, list[Skipped]]:
     """The story, and those of a folder's files that could not be read."""
     if isinstance(text, str):
         if not text.strip():
             raise FicClaimError("The text is empty. Give a story to check.")
-        return Story("the text", "", (Source(document_from_text(text)),)), []
+        return Manuscript("the text", "", (ManuscriptFile(document_from_text(text)),)), []
     inputs = read_inputs([Path(text)], not_chapters)
     if not inputs.stories:
         raise FicClaimError(next(iter(inputs.unread.values())))

@@ -47,7 +47,7 @@ def _parser() -> argparse.ArgumentParser:
         metavar="FILE",
         type=Path,
         help="a .txt, .md, .docx, .epub, .odt, .rtf, .html, .pdf or .fountain file, "
-        "a folder of chapters, or - for stdin",
+        "a folder of chapters, a Scrivener or Longform project, or - for stdin",
     )
     add("--version", action="version", version=f"%(prog)s {__version__}")
     add("--series", action="store_true", help="check all the files as one world, in the order given")

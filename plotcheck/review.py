@@ -9,7 +9,7 @@ from plotcheck.engine import Engine
 from plotcheck.findings import Finding, Report
 from plotcheck.inputs.baseline import OldFinding
 from plotcheck.inputs.canon import Canon
-from plotcheck.inputs.stories import Story, in_sequence
+from plotcheck.inputs.manuscript import Manuscript, in_sequence
 
 
 @dataclass(frozen=True)
@@ -29,14 +29,14 @@ class Criteria:
     def canon_documents(self) -> list[Document]:
         return [canon.document for canon in self.canon]
 
-    def with_canon(self, story: Story) -> Sequence[Sentence]:
+    def with_canon(self, story: Manuscript) -> Sequence[Sentence]:
         """What the engine reads: the canon first, so that the manuscript is what contradicts it."""
         return in_sequence([*(canon.sentences for canon in self.canon), story.sentences])
 
 
 @dataclass
 class Review:
-    story: Story
+    story: Manuscript
     report: Report
     """Holds only the findings to show. The rest are below."""
     threshold: float
@@ -46,7 +46,7 @@ class Review:
     doubtful: list[Finding] = field(default_factory=list)
 
 
-def review(story: Story, engine: Engine, criteria: Criteria) -> Review:
+def review(story: Manuscript, engine: Engine, criteria: Criteria) -> Review:
     found = engine.check(criteria.with_canon(story))
     threshold = engine.default_min_confidence if criteria.min_confidence is None else criteria.min_confidence
     result = Review(story, replace(found, findings=[]), threshold)
@@ -64,7 +64,7 @@ def review(story: Story, engine: Engine, criteria: Criteria) -> Review:
     return result
 
 
-def _in_manuscript(findings: list[Finding], story: Story) -> list[Finding]:
+def _in_manuscript(findings: list[Finding], story: Manuscript) -> list[Finding]:
     """The findings whose passage is the manuscript's, in reading order. The canon is never the one at fault."""
     order = {document.file: index for index, document in enumerate(story.documents)}
     kept = [finding for finding in findings if finding.passage.file in order]

@@ -22,7 +22,7 @@ from plotcheck.inputs.baseline import read_baseline
 from plotcheck.inputs.canon import read_canon
 from plotcheck.inputs.dismissals import read_dismissals
 from plotcheck.inputs.loading import STDIN, read_inputs
-from plotcheck.inputs.stories import Story, as_series
+from plotcheck.inputs.manuscript import Manuscript, as_series
 from plotcheck.reports.destinations import choose_format, refuse_reports_as_chapters, report_outputs, same_file
 from plotcheck.reports.html import html_page
 from plotcheck.reports.jsonl import json_lines
@@ -81,7 +81,7 @@ def run(options: Namespace) -> int:
     return EXIT_ERROR if inputs.unread else code
 
 
-def _check(stories: list[Story], engine: Engine, outcome: Outcome, destination: Destination) -> int:
+def _check(stories: list[Manuscript], engine: Engine, outcome: Outcome, destination: Destination) -> int:
     reviews = share_out(lambda story: review(story, engine, outcome.criteria), stories, "Stories checked")
     if not is_main_process():
         return EXIT_CLEAN
@@ -114,7 +114,7 @@ def _refuse_conflicts(options: Namespace, form: str, llm: LLM | None) -> None:
             raise FicClaimError(f"{canon}: given both as a manuscript and as --canon. Give it only once.")
 
 
-def _refuse_bad_outputs(destination: Destination, stories: list[Story], sources: list[Path]) -> None:
+def _refuse_bad_outputs(destination: Destination, stories: list[Manuscript], sources: list[Path]) -> None:
     form, output = destination.form, destination.output
     if destination.bible and len(stories) > 1:
         raise FicClaimError("A bible describes one world. Add --series, or give one story.")
@@ -131,7 +131,7 @@ def _keeps_earlier(outcome: Outcome, path: Path) -> bool:
     return keeps
 
 
-def _write_extracted(stories: list[Story], destination: Destination) -> None:
+def _write_extracted(stories: list[Manuscript], destination: Destination) -> None:
     documents = [document for story in stories for document in story.documents]
     named = (f"==> {printable(str(document.file))} <==\n{document.text}\n" for document in documents)
     _write(documents[0].text if len(documents) == 1 else "".join(named), destination)
@@ -140,7 +140,7 @@ def _write_extracted(stories: list[Story], destination: Destination) -> None:
             logger.info(line)
 
 
-def _print_plan(stories: list[Story], llm: LLM, criteria: Criteria) -> None:
+def _print_plan(stories: list[Manuscript], llm: LLM, criteria: Criteria) -> None:
     from plotcheck.llm import LLMEngine, Plan
 
     engine = LLMEngine(llm)

@@ -69,4 +69,5 @@ def _template(tokenizer: Any, count: int) -> list[tuple[int | None, int, np.ndar
     """The stretches of a row: which text each is (None for special tokens), its token type, and an example's ids."""
     example = tokenizer(*["a"] * count, return_token_type_ids=True)
     tokens = zip(example.sequence_ids(), example["token_type_ids"], example["input_ids"], strict=True)
-    return [(*key, np.array([token[2] for token in run])) for key, run in groupby(tokens, lambda token: token[:2])]
+    runs = groupby(tokens, lambda token: token[:2])
+    return [(place, kind, np.array([token[2] for token in run])) for (place, kind), run in runs]

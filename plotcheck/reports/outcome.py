@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ficclaim_core.text.document import Document, Span, plain
 from plotcheck.findings import Finding, Skipped
 from plotcheck.inputs.baseline import OldFinding
-from plotcheck.inputs.stories import distinct_sources
+from plotcheck.inputs.manuscript import distinct_sources
 from plotcheck.review import Criteria, Review
 
 

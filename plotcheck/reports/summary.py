@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from ficclaim_core.text.document import plain
 from plotcheck.findings import Skipped
-from plotcheck.inputs.stories import Story
+from plotcheck.inputs.manuscript import Manuscript
 from plotcheck.reports.outcome import Outcome
 from plotcheck.reports.wording import counted
 from plotcheck.review import Review
@@ -38,7 +38,7 @@ def summary(outcome: Outcome) -> list[str]:
     return list(dict.fromkeys(lines))
 
 
-def left_out_lines(story: Story) -> Iterator[str]:
+def left_out_lines(story: Manuscript) -> Iterator[str]:
     """What was read past on purpose, such as a title page or a folder's pictures."""
     for document in story.documents:
         words: Counter[str] = Counter()

@@ -28,10 +28,10 @@ def test_options():
 
 def test_a_path_is_read_as_a_file_or_a_book(story, write):
     assert len(plotcheck.check(story, engine=FakeEngine()).findings) == 2
-    write("empty.txt", "")
+    write("damaged.docx", b"PK\x03\x04")
     report = plotcheck.check(Path(), engine=FakeEngine())
     assert len(report.findings) == 2
-    assert [skipped.span.file for skipped in report.skipped] == ["empty.txt"]
+    assert [skipped.span.file for skipped in report.skipped] == ["damaged.docx"]
 
 
 def test_an_llm_by_name():

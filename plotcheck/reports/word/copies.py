@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ficclaim_core.readers.docx import word_text
+from ficclaim_core.readers.formats.docx import word_text
 from plotcheck.findings import Finding
-from plotcheck.inputs.stories import Source, Story, distinct_sources
+from plotcheck.inputs.manuscript import Manuscript, ManuscriptFile, distinct_sources
 from plotcheck.reports.clash import find_clash, marked_pieces
 from plotcheck.reports.outcome import Outcome
 from plotcheck.reports.word.anchors import Anchors, remove_anchors
@@ -15,7 +15,7 @@ from plotcheck.reports.word.package import Package
 from plotcheck.reports.wording import heading, reading_place
 
 
-def copy_names(stories: Sequence[Story], output: Path) -> list[Path]:
+def copy_names(stories: Sequence[Manuscript], output: Path) -> list[Path]:
     """`output` itself, or, if it is a folder or has no ending, a file in it for each input."""
     if output.suffix and not output.is_dir():
         return [output]
@@ -33,7 +33,7 @@ def word_copies(outcome: Outcome, output: Path) -> Iterator[tuple[Path, bytes]]:
         yield name, _marked(group, outcome.findings)
 
 
-def _marked(sources: list[Source], findings: list[Finding]) -> bytes:
+def _marked(sources: list[ManuscriptFile], findings: list[Finding]) -> bytes:
     if len(sources) == 1 and sources[0].word_file is not None:
         file = sources[0].document.file
         package, text = Package(sources[0].word_file, str(file)), word_text(sources[0].word_file, str(file))

@@ -10,8 +10,8 @@ from typing import IO, TypeAlias
 
 from lxml import etree
 
-from ficclaim_core.readers import package as reading
-from ficclaim_core.readers.docx import main_part
+from ficclaim_core.readers import archive
+from ficclaim_core.readers.formats.docx import main_part
 
 Element: TypeAlias = etree._Element
 
@@ -24,7 +24,7 @@ _RELATIONSHIPS = "http://schemas.openxmlformats.org/package/2006/relationships"
 class Package:
     def __init__(self, data: bytes, name: str) -> None:
         self.name = name
-        self._reader = reading.Package(data, name)
+        self._reader = archive.Archive(data, name)
         self._zip = zipfile.ZipFile(io.BytesIO(data))
         self._names = {member.replace("\\", "/").lower(): member for member in self._zip.namelist()}
         self._parsed: dict[str, Element] = {}
@@ -43,7 +43,7 @@ class Package:
     def related(self, kind: str) -> Element | None:
         """The part of this kind that belongs to the main text, such as `comments`."""
         for link in self._links():
-            part = reading.resolve(self.main, link.get("Target", ""))
+            part = archive.resolve(self.main, link.get("Target", ""))
             if link.get("Type", "").endswith(f"/{kind}") and part.lower() in self._names:
                 return self.xml(part)
         return None
@@ -70,7 +70,7 @@ class Package:
         """Remove the main text's part of this kind, if it has one."""
         links, types = self._links(), self.xml(_CONTENT_TYPES)
         for link in [link for link in links if link.get("Type", "").endswith(f"/{kind}")]:
-            part = reading.resolve(self.main, link.get("Target", "")).lower()
+            part = archive.resolve(self.main, link.get("Target", "")).lower()
             links.remove(link)
             types[:] = [entry for entry in types if entry.get("PartName", "").lower() != f"/{part}"]
             for name in (part, _links_part(part)):
@@ -93,7 +93,7 @@ class Package:
             with self._zip.open(member) as source:
                 shutil.copyfileobj(source, target)
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
-            raise reading.damaged(self.name, f"its part {member!r} cannot be unpacked") from None
+            raise archive.damaged(self.name, f"its part {member!r} cannot be unpacked") from None
 
     def _links(self) -> Element:
         part = _links_part(self.main)

@@ -1,1 +1,0 @@
-from plotcheck.inputs.loading import STDIN, Inputs, read_inputs  # noqa: F401
