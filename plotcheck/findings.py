@@ -38,6 +38,8 @@ class Finding:
     passage: Span
     evidence: tuple[Span, ...]
     """The best evidence comes first."""
+    places: tuple[Span, ...] = ()
+    """The further sentences that make the same slip, as a renamed character's do."""
 
     @property
     def id(self) -> str:
