@@ -39,6 +39,11 @@ MATERIALS = words(
     "pewter tin gold silver ivory glass china porcelain clay leather silk velvet wool woollen woolen cotton linen "
     "tweed denim canvas plastic paper cardboard straw"
 )
+MAKES = words(
+    "audi bentley bmw buick cadillac chevrolet chevy chrysler citroën citroen corolla datsun dodge ferrari fiat fiesta "
+    "ford hilux honda hyundai jaguar jeep kenworth kia lexus mazda mercedes nissan oldsmobile peterbilt peugeot "
+    "pontiac porsche prius renault saab skoda subaru suzuki tesla toyota vauxhall volkswagen volvo"
+)
 KIN = by_gender(
     "father dad daddy papa son brother husband uncle nephew grandfather grandpa grandad granddad grandson stepfather "
     "stepson stepbrother half-brother father-in-law son-in-law brother-in-law godfather godson great-uncle fiancé "
@@ -47,6 +52,23 @@ KIN = by_gender(
     "stepdaughter stepsister half-sister mother-in-law daughter-in-law sister-in-law godmother goddaughter great-aunt "
     "fiancée girlfriend ex-wife widow",
     "cousin twin",
+)
+OCCUPATIONS = words(
+    "accountant actor agent architect artist assistant auctioneer author baker banker barber barista barman barrister "
+    "bartender blacksmith bookkeeper builder butcher captain caretaker carpenter cashier chef chemist clerk coach "
+    "colonel commander conductor constable cook coroner corporal curator dancer dentist deputy detective director "
+    "doctor driver editor electrician engineer farmer firefighter florist gardener grocer guide historian innkeeper "
+    "inspector janitor journalist judge keeper lawyer lecturer librarian lieutenant magistrate manager mason mayor "
+    "mechanic medic merchant midwife miller miner minister musician navigator nurse officer painter paramedic pastor "
+    "pharmacist photographer physician pianist pilot plumber poet porter potter principal professor programmer "
+    "receptionist rector reporter sailor scientist secretary sergeant shepherd sheriff shopkeeper singer skipper smith "
+    "soldier solicitor steward surgeon surveyor tailor teacher technician therapist tutor undertaker vet vicar warden "
+    "weaver welder writer"
+)
+SPEECH_VERBS = words(
+    "say ask reply answer cry shout whisper mutter murmur yell scream exclaim call add continue begin respond "
+    "declare remark observe explain snap growl sigh laugh chuckle gasp stammer repeat insist demand announce "
+    "think tell mumble hiss roar interrupt inquire return retort admit agree offer groan grumble plead warn"
 )
 
 _VALUES = {word: value for value, word in enumerate(UNITS)} | {word: 10 * n for n, word in enumerate(TENS, 2)}

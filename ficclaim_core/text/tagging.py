@@ -1,9 +1,6 @@
 """Words with their Penn Treebank tags and lemmas, with no model to download."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,6 +8,7 @@ _TOKEN = re.compile(
     r"(?:Mr|Mrs|Ms|Dr|St|Mme|Mlle|Prof|Capt|Col|Sgt|Lt|Rev)\."
     r"|\d+(?:[,.:]\d+)+"
     r"|(?i:can(?=not\b)|[a-z]+(?=n['’]t\b)|n['’]t\b|(?<=\w)['’](?:s|d|m|ll|re|ve)\b)"
+    r"|[A-Z][a-z]{0,5}(?:['’](?!(?i:ll|re|ve|am|all|mon|you|em)\b)[^\W\d_]{2,})+(?:-[^\W_]+)*"
     r"|(?:[OoDd]['’](?=\w{3}))?[^\W_]+(?:-[^\W_]+)*"
     r"|\S"
 )
@@ -41,29 +39,8 @@ class Token(NamedTuple):
     """Lower-case, so that a name and a plain word can share one."""
 
 
-_tagged: ContextVar[dict[str, list[Token]] | None] = ContextVar("tagged", default=None)
-
-
 def tag_sentence(sentence: str) -> list[Token]:
     """The tokens of one sentence. Contractions are two tokens, as in `did` + `n't`; offsets are the sentence's."""
-    if (tagged := _tagged.get()) is None:
-        return _tag(sentence)
-    if sentence not in tagged:
-        tagged[sentence] = _tag(sentence)
-    return list(tagged[sentence])
-
-
-@contextmanager
-def tagging_once() -> Iterator[None]:
-    """Keep the tokens until the block ends, for several readers of one story. A corpus would not fit in memory."""
-    before = _tagged.set({})
-    try:
-        yield
-    finally:
-        _tagged.reset(before)
-
-
-def _tag(sentence: str) -> list[Token]:
     tokens: list[Token] = []
     for match in _TOKEN.finditer(sentence):
         word = match.group().replace("’", "'")

@@ -4,13 +4,13 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ficclaim_core.text.cast import NARRATOR, PEOPLE, Cast, quoted_tokens
-from ficclaim_core.text.lexicon import FEMALE, MALE, NEGATIONS, words
+from ficclaim_core.text.cast import NARRATOR, PEOPLE, Cast
+from ficclaim_core.text.lexicon import FEMALE, MALE, NEGATIONS, SPEECH_VERBS, words
+from ficclaim_core.text.story import Story
 from ficclaim_core.text.tagging import Token
 from ficclaim_dataset.grounded.edits import Edit
-from ficclaim_dataset.grounded.facts import Sentences
 from ficclaim_dataset.negators.clauses import Clause, asserted_clauses
-from ficclaim_dataset.negators.words import SPEECH_VERBS, SUBORDINATORS, inflect, verb_lemma
+from ficclaim_dataset.negators.words import SUBORDINATORS, inflect, verb_lemma
 
 LONGEST_DEED = 9
 _PRONOUNS = {MALE: "he", FEMALE: "she"}
@@ -34,9 +34,9 @@ class Action:
     """As it would follow "had", with a mark for the possessive: "taken the key from WHOSE pocket"."""
 
 
-def find_actions(sentences: Sequence[str], tagged: Sentences, cast: Cast) -> list[Action]:
-    actions = []
-    for index, (tokens, quoted) in enumerate(zip(tagged, quoted_tokens(tagged), strict=True)):
+def find_actions(story: Story) -> list[Action]:
+    actions, cast = [], story.cast
+    for index, (tokens, quoted) in enumerate(zip(story.tokens, story.spoken, strict=True)):
         if tokens[-1].text != "." or any(quoted) or any(token.tag == "SYM" for token in tokens):
             continue
         clause = next(asserted_clauses(tokens), None)
@@ -49,7 +49,7 @@ def find_actions(sentences: Sequence[str], tagged: Sentences, cast: Cast) -> lis
         name = mention.entity if mention and not mention.is_pronoun and len(clause.subject) <= 3 else None
         pronoun = _pronoun_of(name, cast) if name else subject if subject == "I" else subject.lower()
         if pronoun in _POSSESSIVES and (" and " not in subject):
-            deed = _deed(sentences[index], tokens, clause, _POSSESSIVES[pronoun])
+            deed = _deed(story[index].text, tokens, clause, _POSSESSIVES[pronoun])
             actions.append(Action(index, pronoun, name, clause.tense == "VBD", deed))
     return actions
 

@@ -71,7 +71,7 @@ def _facts_of_characters(tagged: Sentences, cast: Cast) -> Iterator[Fact]:
     for index, (tokens, mentions) in enumerate(zip(tagged, cast.mentions, strict=True)):
         for mention in mentions:
             entity = cast.entities.get(mention.entity)
-            if entity is None or entity.is_place or entity.gender is None:
+            if entity is None or entity.gender is None:
                 continue
             evidence: tuple[int, ...] = (index,)
             if mention.is_pronoun and _named_in(cast, index) != {entity.name}:

@@ -3,7 +3,8 @@
 import random
 from collections.abc import Iterator, Sequence
 
-from ficclaim_core.text.cast import Cast, find_cast
+from ficclaim_core.text.cast import Cast
+from ficclaim_core.text.story import Story
 from ficclaim_core.text.tagging import Token, tag_sentence
 from ficclaim_dataset.grounded.deeds import denials, find_actions
 from ficclaim_dataset.grounded.edits import Edit
@@ -22,11 +23,11 @@ Place = tuple[int, int, int]
 
 def edits_by_rule(stories: Sequence[Sequence[str]], randoms: Sequence[random.Random]) -> list[list[Edit]]:
     """The edits of each story. The stories lend each other deeds to deny, so they must be of one split."""
-    tags = [[tag_sentence(sentence) for sentence in sentences] for sentences in stories]
-    casts = [find_cast(tagged) for tagged in tags]
-    actions = [find_actions(*story) for story in zip(stories, tags, casts, strict=True)]
+    analysed = [Story.from_texts(sentences) for sentences in stories]
+    actions = [find_actions(story) for story in analysed]
     found = []
-    for sentences, tagged, cast, own, rng in zip(stories, tags, casts, actions, randoms, strict=True):
+    for sentences, story, own, rng in zip(stories, analysed, actions, randoms, strict=True):
+        tagged, cast = story.tokens, story.cast
         strangers = [action.deed for other in actions if other is not own for action in other if action.deed]
         hosts = [action.index for action in own]
         edits = [_edit(fact, sentences, tagged, cast, hosts, rng) for fact in find_facts(tagged, cast)]
@@ -78,10 +79,10 @@ def _mentions_of_character(fact: Fact, tagged: Sentences, cast: Cast) -> Iterato
     """Later mentions by name, as the subject of a verb."""
     for index in range(fact.evidence[-1] + 1, len(tagged)):
         tokens = tagged[index]
-        for first, last, entity, is_pronoun in cast.mentions[index]:
+        for first, last, entity, _, is_name, _ in cast.mentions[index]:
             opens = first == 0 or tokens[first - 1].tag in (",", "CC", "SYM")
             acts = last < len(tokens) and tokens[last].tag in ("VBD", "VBZ") and tokens[last].text[0].isalpha()
-            if entity == fact.thing and not is_pronoun and opens and acts:
+            if entity == fact.thing and is_name and opens and acts:
                 yield index, first, last
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ficclaim_core.text.lexicon import words
+from ficclaim_core.text.lexicon import SPEECH_VERBS, words
 from ficclaim_core.text.tagging import Token
-from ficclaim_dataset.negators.words import SPEECH_VERBS, SUBORDINATORS, verb_lemma
+from ficclaim_dataset.negators.words import SUBORDINATORS, verb_lemma
 
 AUXILIARIES = words("am is are was were has have had do does did")
 _QUOTES = frozenset("\"“”'‘’")

@@ -46,11 +46,6 @@ LOOSE_VERB_ANTONYMS = (
     | VERB_ANTONYMS
 )
 
-SPEECH_VERBS = words(
-    "say ask reply answer cry shout whisper mutter murmur yell scream exclaim call add continue begin respond "
-    "declare remark observe explain snap growl sigh laugh chuckle gasp stammer repeat insist demand announce "
-    "think tell mumble hiss roar interrupt inquire return retort admit agree offer groan grumble plead warn"
-)
 SUBORDINATORS = words(
     "when whenever if unless although though because while whilst whereas whether until till as since once "
     "which who whom whose where wherever what whatever whoever how why lest than"

@@ -2,9 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from ficclaim_core.text.cast import TITLES
 from ficclaim_core.text.lexicon import NEGATIONS
 from modeling_ficver.graphs.graph import Triple
 
@@ -13,9 +12,16 @@ _DETERMINERS = frozenset("a an the this that these those my your his her its our
 _DESCRIBED_NAME = re.compile(r"^(?:[a-z]+ )+(?=[A-Z]\S*(?: [A-Z]\S*)*$)")
 
 
-def clean_triples(triples: Sequence[Triple]) -> list[Triple]:
-    """`triples` with aliases merged, and without those that a longer triple of the same sentence contains."""
-    names = _merge_aliases(Counter(node for triple in triples for node in (triple.subject, triple.object)))
+def clean_triples(triples: Sequence[Triple], cast: Mapping[str, str]) -> list[Triple]:
+    """`triples` with aliases merged, and without those that a longer triple of the same sentence contains.
+
+    Args:
+        triples: Those of one story.
+        cast: The entity that each form of a name stands for, from the story's analysis.
+    """
+    counts = Counter(node for triple in triples for node in (triple.subject, triple.object))
+    names = {node: cast[form] for node in counts if (form := _DESCRIBED_NAME.sub("", node)) in cast}
+    names |= _merge_phrases(Counter({node: count for node, count in counts.items() if node not in names}))
     by_sentence = defaultdict(list)
     for triple in triples:
         by_sentence[triple.sentence].append(triple)
@@ -45,16 +51,13 @@ def _contains(longer: Triple, shorter: Triple) -> bool:
     return short_claim <= claim and (short_subject, short_claim) != (subject, claim) and not adds_denial
 
 
-def _merge_aliases(counts: Counter[str]) -> dict[str, str]:
-    """Each node's name. A short form joins a longer one only when no other competes for it."""
-    forms = {node: _words(_DESCRIBED_NAME.sub("", node)) for node in counts}
+def _merge_phrases(counts: Counter[str]) -> dict[str, str]:
+    """Each node's name: "the door" joins "an oak door", unless another door competes for it."""
+    forms = {node: _words(node) for node in counts}
     longer_forms = defaultdict(set)
-    for node, form in forms.items():
+    for form in forms.values():
         for start in range(1, len(form)):
             longer_forms[form[start:]].add(form)
-        # "Mary" is short for "Mary Lennox", but "oak" is not short for "oak door".
-        if len(form) > 1 and node.istitle() and form[0] not in TITLES:
-            longer_forms[form[:1]].add(form)
     groups = defaultdict(list)
     for node, form in forms.items():
         longest = max(longer_forms[form], key=len, default=form)

@@ -10,7 +10,7 @@ from ficclaim_core import __version__
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.storage.cache import DiskCache, cache_key
 from ficclaim_core.terminal import progress
-from ficclaim_core.text.cast import find_cast
+from ficclaim_core.text.story import Story
 from ficclaim_core.text.tagging import tag_sentence
 from modeling_ficver.graphs.cleaning import clean_triples
 from modeling_ficver.graphs.corenlp import CoreNLPExtractor
@@ -21,11 +21,11 @@ from modeling_ficver.graphs.statements import Phrase, Statement, resolve
 
 EXTRACTORS = ("rules", "stanza", "corenlp")
 # Raise it when an extractor's output changes, so that no stale graph is served.
-REVISION = 2
+REVISION = 3
 SENTENCES_REMEMBERED = 20_000
 STORIES_PER_PIECE = 50
 
-Story = Sequence[str]
+Sentences = Sequence[str]
 
 
 class GraphReader:
@@ -38,15 +38,16 @@ class GraphReader:
         self._by_rules = lru_cache(SENTENCES_REMEMBERED)(lambda sentence: read_statements(self.tag(sentence)))
         self._cache = DiskCache("graphs")
 
-    def graphs(self, stories: Sequence[Story]) -> list[KnowledgeGraph]:
+    def graphs(self, stories: Sequence[Sentences]) -> list[KnowledgeGraph]:
         """The graph of each story, which is given as its sentences."""
         graphs = []
-        for stored in self._stored(self.extractor, stories, self._extract):
+        names = self._stored("names", stories, lambda piece: list(map(self._names, piece))) if self.clean else []
+        for number, stored in enumerate(self._stored(self.extractor, stories, self._extract)):
             triples = [Triple._make((*map(sys.intern, texts), sentence)) for *texts, sentence in stored]
-            graphs.append(KnowledgeGraph.from_triples(clean_triples(triples) if self.clean else triples))
+            graphs.append(KnowledgeGraph.from_triples(clean_triples(triples, names[number]) if self.clean else triples))
         return graphs
 
-    def entities(self, stories: Sequence[Story]) -> list[list[list[str]]]:
+    def entities(self, stories: Sequence[Sentences]) -> list[list[list[str]]]:
         """For each sentence of each story, the people and the nouns that it mentions. No extractor is needed."""
         return self._stored("entities", stories, lambda piece: [self._entities(story) for story in piece])
 
@@ -54,7 +55,7 @@ class GraphReader:
         """Stop the CoreNLP server, if one was started."""
         self.corenlp.close()
 
-    def _stored(self, kind: str, stories: Sequence[Story], compute: Callable[[list[Any]], list[Any]]) -> list[Any]:
+    def _stored(self, kind: str, stories: Sequence[Sentences], compute: Callable[[list[Any]], list[Any]]) -> list[Any]:
         keys = [cache_key(__version__, REVISION, kind, story) for story in stories]
         stored = self._cache.get_many(keys)
         missing = list({key: story for key, story in zip(keys, stories, strict=True) if key not in stored}.items())
@@ -66,7 +67,7 @@ class GraphReader:
             stored |= fresh
         return [json.loads(stored[key]) for key in keys]
 
-    def _extract(self, stories: list[Story]) -> list[list[Triple]]:
+    def _extract(self, stories: list[Sentences]) -> list[list[Triple]]:
         if self.extractor == "corenlp":
             return [self.corenlp.extract(story) for story in stories]
         sentences = list(dict.fromkeys(sentence for story in stories for sentence in story))
@@ -74,8 +75,8 @@ class GraphReader:
         said = dict(zip(sentences, parsed, strict=True))
         triples = []
         for story in stories:
-            tagged = [self.tag(sentence) for sentence in story]
-            triples.append(resolve([said[sentence] for sentence in story], tagged, find_cast(tagged)))
+            analysed = Story.from_texts(story, self.tag)
+            triples.append(resolve([said[sentence] for sentence in story], analysed.tokens, analysed.cast))
         return triples
 
     def _by_stanza(self, sentences: list[str]) -> list[list[Statement]]:
@@ -84,9 +85,13 @@ class GraphReader:
             for stored in self._stored("stanza parses", sentences, self.stanza.parse)
         ]
 
-    def _entities(self, story: Story) -> list[list[str]]:
-        tagged = [self.tag(sentence) for sentence in story]
+    def _names(self, story: Sentences) -> dict[str, str]:
+        entities = Story.from_texts(story, self.tag).cast.entities
+        return {form: name for name, entity in entities.items() for form in entity.forms}
+
+    def _entities(self, story: Sentences) -> list[list[str]]:
+        analysed = Story.from_texts(story, self.tag)
         return [
             sorted({mention.entity for mention in mentions} | {t.lemma for t in tokens if t.tag in ("NN", "NNS")})
-            for tokens, mentions in zip(tagged, find_cast(tagged).mentions, strict=True)
+            for tokens, mentions in zip(analysed.tokens, analysed.cast.mentions, strict=True)
         ]

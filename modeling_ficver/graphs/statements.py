@@ -6,7 +6,7 @@ Keeping the two apart lets a sentence be parsed once, however many versions of i
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ficclaim_core.text.cast import Cast, Mention
+from ficclaim_core.text.cast import NARRATOR, Cast, Mention
 from ficclaim_core.text.tagging import Token
 from modeling_ficver.graphs.graph import Triple
 
@@ -53,7 +53,7 @@ def resolve(statements: Sequence[Sequence[Statement]], tagged: Sequence[Sequence
 
 def _label(phrase: Phrase, mention: Mention | None, latest: dict[str, tuple[str, int]], index: int) -> str:
     if mention is not None and phrase.kind != NAME:
-        return mention.entity
+        return mention.entity if mention.entity == NARRATOR else mention.entity.removeprefix("the ")
     if phrase.kind != PRONOUN:
         return phrase.text
     thing, seen = latest.get(_STANDS_FOR.get(phrase.text, ""), ("", -THING_REACH - 1))

@@ -55,7 +55,7 @@ def _rows(story: Story, outline: Outline) -> Iterator[Row]:
     for attribute, pattern in _COMPILED if outline.people and not outline.is_unsure else ():
         for match in pattern.finditer(outline.text):
             if name := outline.who(match):
-                is_place = name in story.cast.entities and story.cast.entities[name].is_place
+                is_place = name in story.cast.entities and story.cast.entities[name].kind == "place"
                 category = "place" if is_place else "character"
                 yield name, attribute or match["attribute"], match["value"], category, outline.is_spoken(match)
     for match in _OBJECT.finditer(outline.text):

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from ficclaim_core.text.cast import NARRATOR, Mention
 from ficclaim_core.text.lexicon import TENS, UNITS, spelled_value
 from plotcheck.local.story import Story
 
@@ -53,14 +52,14 @@ def outline_story(story: Story) -> list[Outline]:
 
 def _outline(story: Story, index: int) -> Outline:
     tokens, outline = story.tokens[index], Outline(index, [], [], [])
-    mentions = {m.first: m for m in story.cast.mentions[index] if m.is_pronoun or m.entity in story.cast.entities}
+    mentions = {m.first: m for m in story.cast.mentions[index] if m.is_pronoun or m.is_name}
     position = 0
     while position < len(tokens):
         token, mention = tokens[position], mentions.get(position)
         words = [token.text.lower()]
         if mention is not None:
             words = [f"@{len(outline.people)}"]
-            outline.people.append(mention.entity if _is_sure(story, index, mention) else None)
+            outline.people.append(mention.entity if mention.confidence >= 0.75 else None)
             next_tag = tokens[position + 1].tag if position + 1 < len(tokens) else ""
             if token.lemma in _POSSESSIVES or (token.lemma == "her" and next_tag.startswith(_OWNED_TAGS)):
                 words.append("'s")
@@ -68,22 +67,3 @@ def _outline(story: Story, index: int) -> Outline:
         outline.spoken += [story.spoken[index][position]] * len(words)
         position = position + 1 if mention is None else mention.last
     return outline
-
-
-def _is_sure(story: Story, index: int, mention: Mention) -> bool:
-    """A pronoun is sure when, of late, just one person has been named or described whom it could mean."""
-    if not mention.is_pronoun or mention.entity == NARRATOR:
-        return True
-    entities = story.cast.entities
-    if mention.entity not in entities:
-        return False
-    recent = [m for earlier in story.cast.mentions[max(0, index - 3) : index] for m in earlier]
-    recent += [m for m in story.cast.mentions[index] if m.first < mention.first]
-    rivals = {m.entity for m in recent if not m.is_pronoun}
-    gender = entities[mention.entity].gender
-    rivals = {
-        name
-        for name in rivals
-        if name not in entities or (entities[name].gender in (gender, None) and not entities[name].is_place)
-    }
-    return rivals == {mention.entity}

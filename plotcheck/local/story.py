@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from importlib.resources import files
 
-from ficclaim_core.text.cast import NARRATOR, find_cast, quoted_tokens
+from ficclaim_core.text.cast import NARRATOR
 from ficclaim_core.text.document import Sentence
-from ficclaim_core.text.tagging import Token, tag_sentence
+from ficclaim_core.text.story import Story as AnalysedStory
+from ficclaim_core.text.tagging import Token
 
 # A sentence this short says little alone, so the judge also sees the end of the one before it.
 SHORT_SENTENCE_WORDS = 9
@@ -31,13 +32,8 @@ _EMPTY_WORDS = frozenset("be have do say get go come make not so very just then 
 class Story:
     def __init__(self, sentences: Sequence[Sentence]) -> None:
         self.sentences = sentences
-        self.tokens = [tag_sentence(sentence.text) for sentence in sentences]
-        paragraphs = [sentence.paragraph for sentence in sentences]
-        self.cast = find_cast(self.tokens, paragraphs)
-        self.spoken = [
-            [True] * len(flags) if sentence.speaker else flags
-            for sentence, flags in zip(sentences, quoted_tokens(self.tokens, paragraphs), strict=True)
-        ]
+        self.analysed = AnalysedStory.of(sentences)
+        self.tokens, self.spoken, self.cast = self.analysed.tokens, self.analysed.spoken, self.analysed.cast
 
     def __len__(self) -> int:
         return len(self.sentences)

@@ -29,7 +29,7 @@ def triples(text, reader=None):
         ("The captain had no money.", ("captain", "not have", "money")),
         ("The dog barked and ran into the barn.", ("dog", "run into", "barn")),
         ("The horse was tall.", ("horse", "be", "tall")),
-        ("The farmer's dog barked.", ("farmer", "have", "dog")),
+        ("The farmer's dog barked.", ("farmer", "have", "farmer's dog")),
         ("We met Mrs. Hale. She never smiled.", ("Mrs. Hale", "not do", "smile")),
         ("I bought a lamp. It was heavy.", ("lamp", "be", "heavy")),
         ("I bought a lamp.", ("the narrator", "buy", "lamp")),
@@ -57,7 +57,10 @@ def test_cleaning_drops_overlaps_and_merges_only_clear_aliases():
         Triple("Mary", "lost", "key", 3),
         Triple("Mary", "not lost", "key", 3),
     ]
-    assert clean_triples(raw) == [Triple("Mary", "opened", "the oak door", 0), *raw[2:]]
+    assert clean_triples(raw, {"Mary": "Mary", "Mary Lennox": "Mary"}) == [
+        Triple("Mary", "opened", "the oak door", 0),
+        *raw[2:],
+    ]
     assert clean_triples([*raw, Triple("poor Mary", "wants", "tea", 4)])[-1].subject == "Mary"
 
 

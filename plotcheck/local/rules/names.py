@@ -53,7 +53,7 @@ def _name_uses(reading: Reading) -> dict[str, list[int]]:
     for index, mentions in enumerate(story.cast.mentions):
         for mention in mentions:
             entity = story.cast.entities.get(mention.entity)
-            for position in range(mention.first, mention.last) if entity and not mention.is_pronoun else ():
+            for position in range(mention.first, mention.last) if entity and mention.is_name else ():
                 word = story.tokens[index][position].text
                 if word.lower() not in TITLES and word.isalpha() and len(word) > 3 and not is_common_word(word):
                     uses[word].append(index)

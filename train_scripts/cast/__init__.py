@@ -1,0 +1,1 @@
+"""Trains the rankers that tell who is who, on LitBank."""
