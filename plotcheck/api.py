@@ -14,6 +14,7 @@ from plotcheck.findings import Report, Skipped
 from plotcheck.inputs.canon import canon_from_text, read_canon
 from plotcheck.inputs.loading import read_inputs
 from plotcheck.inputs.manuscript import Manuscript, ManuscriptFile
+from plotcheck.llm import Task
 from plotcheck.reports.summary import left_out_lines
 from plotcheck.review import Criteria, review
 
@@ -27,6 +28,7 @@ def check(
     context_tokens: int | None = None,
     concurrency: int | None = None,
     timeout: float | None = None,
+    llm_task: Task = "auto",
     min_confidence: float | None = None,
     canon: str | os.PathLike[str] | None = None,
     ignore: Iterable[str] = (),
@@ -37,11 +39,12 @@ def check(
     Args:
         text: The story's text as a `str`, or its file or folder as a `Path`.
         model: A trained FicVer model, in place of the default engine.
-        llm: An LLM, or its name, in place of the default engine.
+        llm: An LLM, or its name, to work beside the default engine. The choice that `--setup` saved is never used.
         base_url: The server that runs the named LLM. Without one, the text stays on this machine.
         context_tokens: The size of that LLM's window.
         concurrency: How many requests it is sent at once.
         timeout: Seconds to wait for one reply.
+        llm_task: Whether it is to `read` the story, or only `confirm` doubtful findings. `auto` goes by its size.
         min_confidence: Findings below this are left out. By default, the engine chooses.
         canon: Facts that the story must not contradict, as text or a `Path`.
         ignore: The ids of dismissed findings.
@@ -64,7 +67,7 @@ def check(
     criteria = Criteria(min_confidence, notes, {ignore} if isinstance(ignore, str) else set(ignore))
     story, unread = _read(text, [Path(canon)] if isinstance(canon, os.PathLike) else [])
     if engine is None:
-        engine = choose_engine(model, open_llm(llm, **given) if isinstance(llm, str) else llm)
+        engine = choose_engine(model, open_llm(llm, **given) if isinstance(llm, str) else llm, llm_task)
     report = review(story, engine, criteria).report
     return Report(report.findings, [*unread, *report.skipped], [*report.notes, *left_out_lines(story)])
 

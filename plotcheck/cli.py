@@ -5,9 +5,10 @@ import traceback
 from pathlib import Path
 
 from ficclaim_core import __version__
-from ficclaim_core.llm import add_llm_arguments
 from ficclaim_core.storage.outputs import add_force_option
 from ficclaim_core.terminal import EXIT_ERROR, run_command
+from plotcheck.choice.command import add_choice_arguments, given_price
+from plotcheck.choice.dialogue import run_setup
 from plotcheck.reports.destinations import FORMATS
 from plotcheck.run import run
 
@@ -16,19 +17,27 @@ examples:
   plotcheck novel.docx
   plotcheck novel.docx --output report.html
   plotcheck novel.docx --output marked.docx --ignore dismissed.txt
+  plotcheck --setup
   plotcheck book1/ book2/ --series --bible bible.md
 
 exit codes: 0 no findings, 1 findings, 2 an error, 3 part of the text went unchecked"""
 
 
 def main(argv: list[str] | None = None) -> int:
-    options = _parser().parse_args(argv)
+    parser = _parser()
+    options = parser.parse_args(argv)
+    if bool(options.files) == options.setup:
+        parser.error("--setup takes no FILE" if options.setup else "the following arguments are required: FILE")
     try:
-        return run_command("plotcheck", lambda: run(options))
+        return run_command("plotcheck", lambda: _setup(options) if options.setup else run(options))
     except Exception:
         # Left alone, a crash would exit with 1, which means findings.
         traceback.print_exc()
         return EXIT_ERROR
+
+
+def _setup(options: argparse.Namespace) -> None:
+    run_setup(options.base_url, options.llm, options.context_tokens, given_price(options))
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -36,14 +45,14 @@ def _parser() -> argparse.ArgumentParser:
         prog="plotcheck",
         usage="%(prog)s FILE... [options]",
         description="Find the places where a manuscript contradicts itself.\n"
-        "Your text stays on this machine unless you give --base-url.",
+        "Your text stays on this machine unless you give --base-url, or choose a server with --setup.",
         epilog=EPILOG,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
     add(
         "files",
-        nargs="+",
+        nargs="*",
         metavar="FILE",
         type=Path,
         help="a .txt, .md, .docx, .epub, .odt, .rtf, .html, .pdf or .fountain file, "
@@ -80,6 +89,5 @@ def _parser() -> argparse.ArgumentParser:
         help="your notes, or an edited bible: facts that the manuscript must not contradict",
     )
 
-    add = add_llm_arguments(parser).add_argument
-    add("--dry-run", action="store_true", help="count the requests and tokens, and send nothing")
+    add_choice_arguments(parser)
     return parser

@@ -1,20 +1,24 @@
 """One run of the command: read everything, check each story, and write the reports."""
 
 import io
+import json
 import logging
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.llm import LLM, llm_from_arguments
 from ficclaim_core.processes import is_main_process, process_count
 from ficclaim_core.sharding import share_out
 from ficclaim_core.storage.outputs import Outputs
 from ficclaim_core.terminal import EXIT_ERROR, EXIT_UNCHECKED, printable
 from plotcheck.bible import files as bible_files
 from plotcheck.bible.building import build_bible
+from plotcheck.choice import destination as text_destination
+from plotcheck.choice.command import Selection, read_chat_reply, select_llm
 from plotcheck.engine import Engine
 from plotcheck.engine_choice import choose_engine
 from plotcheck.findings import Finding
@@ -23,6 +27,7 @@ from plotcheck.inputs.canon import read_canon
 from plotcheck.inputs.dismissals import read_dismissals
 from plotcheck.inputs.loading import STDIN, read_inputs
 from plotcheck.inputs.manuscript import Manuscript, as_series
+from plotcheck.llm import CHAT_MESSAGE, Plan, chat_file, plan_check, usage_line
 from plotcheck.reports.destinations import choose_format, refuse_reports_as_chapters, report_outputs, same_file
 from plotcheck.reports.html import html_page
 from plotcheck.reports.jsonl import json_lines
@@ -51,33 +56,41 @@ def run(options: Namespace) -> int:
     """Whatever can be refused is refused before the engine is loaded, since a check may take minutes."""
     output = None if options.output == STDIN else options.output
     form = choose_format(options.format, output)
-    llm = llm_from_arguments(options)
-    _refuse_conflicts(options, form, llm)
+    selection = select_llm(options, may_use_saved=form != "extracted")
+    _refuse_conflicts(options, form)
     criteria = Criteria(
         options.min_confidence,
         [read_canon(path) for path in dict.fromkeys(options.canon)],
         {name for path in options.ignore for name in read_dismissals(path)},
         [old for path in options.baseline for old in read_baseline(path)] if options.baseline else None,
     )
-    helpers = [*options.canon, *options.ignore, *options.baseline]
+    helpers = [*options.canon, *options.ignore, *options.baseline, *options.chat_reply]
     inputs = read_inputs(options.files, helpers)
     for reason in inputs.unread.values():
         logger.warning(f"plotcheck: {reason}")
     if not inputs.stories:
         return EXIT_ERROR
     stories = [as_series(inputs.stories)] if options.series else inputs.stories
-    outputs = report_outputs([*inputs.paths, *helpers], STDIN in options.files, options.force)
+    outputs = report_outputs([*inputs.paths, *helpers], STDIN in (*options.files, *options.chat_reply), options.force)
     destination = Destination(form, output, options.bible, outputs)
     _refuse_bad_outputs(destination, stories, options.files)
+    if (options.chat or options.chat_reply) and len(stories) > 1:
+        raise FicClaimError("A chat reads one story. Add --series, or give one story.")
+    refuse_reports_as_chapters([options.chat] if options.chat else [], options.files)
 
     code = EXIT_CLEAN
-    if form != "extracted" and not options.dry_run:
-        engine = choose_engine(options.model, llm)
-        code = _check(stories, engine, Outcome(criteria, unread=inputs.unread), destination)
+    if form != "extracted" and not options.dry_run and not options.chat:
+        replies = [read_chat_reply(path) for path in options.chat_reply] or None
+        with _accounted(stories, selection, criteria):
+            engine = choose_engine(options.model, selection.llm, selection.task, replies)
+            code = _check(stories, engine, Outcome(criteria, unread=inputs.unread), destination)
     elif is_main_process() and form == "extracted":
         _write_extracted(stories, destination)
-    elif is_main_process() and llm is not None:
-        _print_plan(stories, llm, criteria)
+    elif is_main_process() and options.chat:
+        _write_chat_file(stories[0], criteria, options.chat, outputs)
+    elif is_main_process():
+        plan = _plan(stories, selection, criteria)
+        print(json.dumps(plan.as_json()) if form == "jsonl" else f"{plan}\nNone of the text was sent.")
     return EXIT_ERROR if inputs.unread else code
 
 
@@ -98,13 +111,13 @@ def _check(stories: list[Manuscript], engine: Engine, outcome: Outcome, destinat
     return EXIT_FINDINGS if outcome.findings and process_count() == 1 else EXIT_CLEAN
 
 
-def _refuse_conflicts(options: Namespace, form: str, llm: LLM | None) -> None:
+def _refuse_conflicts(options: Namespace, form: str) -> None:
     if STDIN in options.files and process_count() > 1:
         raise FicClaimError("Several processes cannot share standard input. Give the story as a file.")
-    if options.dry_run and llm is None:
-        raise FicClaimError("--dry-run counts what would be sent to an LLM. Add --llm MODEL.")
-    if options.model is not None and llm is not None:
-        raise FicClaimError("--model and --llm each choose an engine. Give only one of them.")
+    if [*options.files, *options.chat_reply].count(STDIN) > 1 and STDIN in options.chat_reply:
+        raise FicClaimError("Only one thing can be read from standard input. Save the chat's reply in a file.")
+    if options.chat and (options.output or options.bible or options.format):
+        raise FicClaimError("--chat only writes the file to attach. Ask for reports later, with --chat-reply.")
     if options.bible and options.bible.suffix.lower() not in bible_files.SUFFIXES:
         raise FicClaimError(f"{options.bible}: a bible is Markdown or JSON. End its name in .md or .json.")
     if options.bible and form == "extracted":
@@ -140,11 +153,30 @@ def _write_extracted(stories: list[Manuscript], destination: Destination) -> Non
             logger.info(line)
 
 
-def _print_plan(stories: list[Manuscript], llm: LLM, criteria: Criteria) -> None:
-    from plotcheck.llm import LLMEngine, Plan
+def _plan(stories: list[Manuscript], selection: Selection, criteria: Criteria) -> Plan:
+    assert selection.llm is not None
+    return plan_check(selection.llm, map(criteria.with_canon, stories), selection.task, selection.pace)
 
-    engine = LLMEngine(llm)
-    print(sum((engine.plan(criteria.with_canon(story)) for story in stories), Plan()))
+
+@contextmanager
+def _accounted(stories: list[Manuscript], selection: Selection, criteria: Criteria) -> Iterator[None]:
+    """Says where the text goes and what that should cost, and afterwards what it did cost, even if the run failed."""
+    if (llm := selection.llm) is None or llm.server is None:
+        yield
+        return
+    logger.warning(text_destination(llm) + (" That is your saved choice: --local overrides it." * selection.is_saved))
+    logger.info(_plan(stories, selection, criteria))
+    try:
+        yield
+    finally:
+        if llm.meter.usage.requests:
+            logger.info(usage_line(llm) + (" That is one process's share." * (process_count() > 1)))
+
+
+def _write_chat_file(story: Manuscript, criteria: Criteria, path: Path, outputs: Outputs) -> None:
+    outputs.write(path, chat_file(criteria.with_canon(story)))
+    logger.info(f'Wrote {path}. Attach it to a new chat with a large model, and send: "{CHAT_MESSAGE}"')
+    logger.info("Copy the whole reply into a file. Then run this again with --chat-reply THAT_FILE in place of --chat.")
 
 
 def _print_at_once(form: str, findings: list[Finding], first_number: int) -> None:

@@ -1,5 +1,6 @@
 """What every backend shares: batching, the disk cache, and a second try at an unusable reply."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
@@ -30,6 +31,8 @@ class LLM(ABC):
 
     server: "Server | None" = None
     """Where the text goes, or None for a model in this process."""
+    reads_cache = True
+    """Set it to False to have every request answered afresh."""
 
     def __init__(self, model: str, identity: object, concurrency: int) -> None:
         self.model, self.concurrency = model, concurrency
@@ -43,6 +46,12 @@ class LLM(ABC):
     def price(self) -> Price | None:
         """None where it is unknown, or nothing is paid."""
         return None
+
+    @property
+    def parameters(self) -> float | None:
+        """The model's size, where its server or its name tells, as "granite3.3:8b" does."""
+        sizes = re.findall(r"(?<![a-z\d.])(?:(\d+)x)?(\d+(?:\.\d+)?)(?:b|(?<=\d{3})(m))(?![a-z\d])", self.model.lower())
+        return max((int(times or 1) * float(size) * (1e6 if m else 1e9) for times, size, m in sizes), default=None)
 
     @property
     @abstractmethod
@@ -138,7 +147,7 @@ class LLM(ABC):
         return cache_key(CACHE_FORMAT, self.identity, request.messages, settings, *form)
 
     def _stored(self, key: str, validate: Validator | None) -> Reply | None:
-        entry = self._cache.get_json(key)
+        entry = self._cache.get_json(key) if self.reads_cache else None
         if entry is None:
             return None
         reply = _validated(finished_reply(entry["text"], entry["cut_off"]), validate)

@@ -46,8 +46,6 @@ def open_llm(
     for name, value in numbers.items():
         if value is not None and not 0 < value < math.inf:
             raise FicClaimError(f"--{name} is {value}. Give a number above 0.")
-    if price and not (0 <= price.sent < math.inf and 0 <= price.received < math.inf):
-        raise FicClaimError("--price is below 0, or is no number. Give dollars for a million tokens, such as 3,15.")
     if not model.strip():
         raise FicClaimError("The LLM's name is empty. Give --llm a model's name.")
     if base_url is None:

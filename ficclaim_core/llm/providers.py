@@ -81,7 +81,7 @@ def credentials_for(url: str, own_variable: str = KEY_VARIABLE, key: str | None 
     if provider is None:
         variables.append(own_variable)
     variable = next((name for name in variables if os.environ.get(name, "").strip()), variables[0])
-    found = (key or os.environ.get(variable, "")).strip()
+    found = (os.environ.get(variable, "") if key is None else key).strip()
     if not re.fullmatch(r"[!-~]*", found):
         raise FicClaimError(f"{'The key' if key else variable} holds a space or an unusual character. Copy it again.")
     return Credentials(variable, found, OPENAI_KEY_VARIABLE in variables)

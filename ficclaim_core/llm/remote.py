@@ -76,6 +76,10 @@ class RemoteLLM(LLM):
         known = filter(None, (self.settings.context_tokens, self._window))
         return min(known, default=DEFAULT_CONTEXT_TOKENS)
 
+    @cached_property
+    def parameters(self) -> float | None:  # type: ignore[override]
+        return super().parameters or self.server.parameters(self.model)
+
     def count_tokens(self, text: str) -> int:
         return estimate_tokens(text)
 
@@ -87,7 +91,7 @@ class RemoteLLM(LLM):
     def _window(self) -> int | None:
         """Remembered, so that a run whose replies are all cached comes out the same with the server off."""
         key = cache_key("window", self.identity)
-        if window := self.server.context_window(self.model, self.settings.timeout):
+        if window := self.server.context_window(self.model, self.settings.timeout, self.settings.context_tokens):
             self._cache.put_json(key, window)
         return window or self._cache.get_json(key) or self._listing.context_tokens
 
@@ -153,13 +157,13 @@ class RemoteLLM(LLM):
         most, used = Usage(1, self.prompt_tokens(request.messages), request.max_tokens), Usage()
         if not self.meter.reserve(most, self.price):
             return Reply(problem=Problem.OVER_BUDGET)
-        status, retry_after = 200, ""
+        status, retry_after, answered = 200, "", 0
         try:
             body = self.server.complete({"model": self.model, **arguments}, self.settings.timeout)
             if completion := read_completion(body, request, self._window):
                 self._has_answered = True
-                written = completion.tokens_written or self.count_tokens(completion.reply.text)
-                used = Usage(1, completion.tokens_read or most.tokens_sent, written)
+                answered = self.count_tokens(completion.reply.text)
+                used = Usage(1, completion.tokens_read or most.tokens_sent, completion.tokens_written or answered)
                 return completion.reply
         except openai.APIStatusError as error:
             body, status = error.response.text, error.status_code
@@ -174,7 +178,7 @@ class RemoteLLM(LLM):
                 raise _TransientError(waited, policy.tries_when_silent) from None
             raise _TransientError("the connection broke", policy.tries_when_failing) from None
         finally:
-            self.meter.settle(most, used)
+            self.meter.settle(most, used, answered)
         if status == 200 and body.lstrip().startswith("<") and not self._has_answered:
             raise FicClaimError(f"{self.server.url} is a web page, not an LLM API. Its URL usually ends in /v1.")
         complaint = self.server.error(body, status)

@@ -25,11 +25,17 @@ class Server:
         base_url: The URL before `/chat/completions`. Its query goes with every request.
         api_key: The server's key. Without one, it is read from the variable that is meant for this server.
         key_variable: That variable, for a server that is not a well-known provider's.
+        remedy: What to tell the user if the key is refused, in place of the variable to set.
         transport: An `httpx2` transport to use in place of the network.
     """
 
     def __init__(
-        self, base_url: str, api_key: str | None = None, key_variable: str = KEY_VARIABLE, transport: Any = None
+        self,
+        base_url: str,
+        api_key: str | None = None,
+        key_variable: str = KEY_VARIABLE,
+        remedy: str | None = None,
+        transport: Any = None,
     ) -> None:
         address, _, query = base_url.strip().partition("?")
         self._base_url, self._query = address.rstrip("/"), dict(parse_qsl(query))
@@ -42,7 +48,7 @@ class Server:
             raise FicClaimError(f"{self.url} would send your key and text unencrypted. Begin it with https://.")
         self.credentials = credentials_for(self._base_url, key_variable, api_key)
         self.is_on_this_machine = urlsplit(self._base_url).hostname in ("localhost", "127.0.0.1", "::1")
-        self._transport = transport
+        self._remedy, self._transport = remedy or f"Set {self.credentials.variable}.", transport
 
     @cached_property
     def client(self) -> Any:
@@ -85,8 +91,14 @@ class Server:
             raise FicClaimError(f"{self.url} gives no list of models. Its URL usually ends in /v1.")
         return sorted({str(row["id"]) for row in _rows(listing, "data") if "id" in row})
 
-    def context_window(self, model: str, load_seconds: float) -> int | None:
-        """The window that `model` really has here, where the server tells. None of the user's text is sent."""
+    def context_window(self, model: str, load_seconds: float, assumed: int | None = None) -> int | None:
+        """The window that `model` really has here, where the server tells. None of the user's text is sent.
+
+        Args:
+            model: Its name on the server.
+            load_seconds: How long to wait for a server that must first load it.
+            assumed: The window to take if such a server still does not tell. By default, their smallest.
+        """
         import openai
 
         try:
@@ -95,16 +107,33 @@ class Server:
                 # Ollama and LM Studio settle the window as they load the model.
                 greeting = {"model": model, "messages": [{"role": "user", "content": "Hi"}], "max_tokens": 1}
                 self.complete(greeting, load_seconds)
-                return self._loaded_window(model) or SMALLEST_USUAL_WINDOW
+                return self._loaded_window(model) or assumed or SMALLEST_USUAL_WINDOW
             return loaded or self._listed_window(model)
         except openai.APIStatusError:
-            return SMALLEST_USUAL_WINDOW
+            return assumed or SMALLEST_USUAL_WINDOW
         except openai.APIConnectionError:
             return None
 
+    def parameters(self, model: str) -> float | None:
+        """The model's size, which llama.cpp and Ollama tell."""
+        import openai
+
+        if self.provider:
+            return None
+        try:
+            served = _rows(self._look_up(f"{self._base_url}/models"), "data")
+            pulled = _rows(self._look_up(f"{self._base_url.removesuffix('/v1')}/api/tags"), "models")
+        except openai.APIConnectionError:
+            return None
+        stated = _field(_row(pulled, "name", model), "details", "parameter_size")
+        if size := re.fullmatch(r"(\d+(?:\.\d+)?)([MB])", str(stated)):
+            return float(size[1]) * (1e9 if size[2] == "B" else 1e6)
+        # llama.cpp serves its one model under any name.
+        return _count(served[0] if len(served) == 1 else _row(served, "id", model), "meta", "n_params")
+
     def bad_key(self, status: int) -> FicClaimError:
         fault = "did not accept the key" if self.credentials.key else "wants a key"
-        return FicClaimError(f"{self.url} {fault} (HTTP {status}). Set {self.credentials.variable}.")
+        return FicClaimError(f"{self.url} {fault} (HTTP {status}). {self._remedy}")
 
     def unreachable(self) -> FicClaimError:
         return FicClaimError(f"Cannot reach the LLM server at {self.url}. Start it, or check its URL.")
@@ -142,14 +171,11 @@ class Server:
             ("api/v0/models", "data", "id", "loaded_context_length"),
         ):
             if isinstance(listing := self._look_up(f"{root}/{path}"), dict) and key in listing:
-                names = (model.lower(), f"{model.lower()}:latest")
-                row = next((row for row in _rows(listing, key) if str(row.get(name)).lower() in names), {})
-                return _count(row, field) or 0
+                return _count(_row(_rows(listing, key), name, model), field) or 0
         return _count(self._look_up(f"{root}/props"), "default_generation_settings", "n_ctx")
 
     def _listed_window(self, model: str) -> int | None:
-        rows = _rows(self._look_up(f"{self._base_url}/models"), "data")
-        row = next((row for row in rows if row.get("id") == model), {})
+        row = _row(_rows(self._look_up(f"{self._base_url}/models"), "data"), "id", model)
         return next(filter(None, [_count(row, "meta", "n_ctx"), *(_count(row, name) for name in _WINDOW_FIELDS)]), None)
 
     def _look_up(self, url: str) -> Any:
@@ -171,7 +197,16 @@ def _rows(listing: Any, key: str) -> list[dict[str, Any]]:
     return [row for row in rows if isinstance(row, dict)] if isinstance(rows, list) else []
 
 
-def _count(value: Any, *keys: str) -> int | None:
+def _row(rows: list[dict[str, Any]], key: str, model: str) -> dict[str, Any]:
+    return next((row for row in rows if str(row.get(key)).lower() in (model.lower(), f"{model.lower()}:latest")), {})
+
+
+def _field(value: Any, *keys: str) -> Any:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _count(row: Any, *keys: str) -> int | None:
+    value = _field(row, *keys)
     return value if isinstance(value, int) and value > 0 else None

@@ -1,7 +1,10 @@
 """What requests cost: prices, the running total, and the limit on it."""
 
+import math
 import threading
 from dataclasses import astuple, dataclass
+
+from ficclaim_core.errors import FicClaimError
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,18 @@ class Price:
 
     sent: float
     received: float
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.sent < math.inf and 0 <= self.received < math.inf):
+            raise ValueError("a price must be a number from 0 up")
+
+    @classmethod
+    def parse(cls, text: str) -> "Price":
+        try:
+            sent, received = (float(part.strip(" $")) for part in text.split(","))
+            return cls(sent, received)
+        except ValueError:
+            raise FicClaimError(f"{text!r} is no price. Give dollars for a million tokens in and out: 3,15.") from None
 
     def cost(self, usage: Usage) -> float:
         return (usage.tokens_sent * self.sent + usage.tokens_received * self.received) / 1e6
@@ -50,6 +65,8 @@ class Meter:
 
     def __init__(self, limit: float | None = None) -> None:
         self.usage = Usage()
+        self.answer_tokens = 0
+        """Of the tokens received, about how many were answers and not thinking."""
         self.limit = limit
         self.limit_reached = False
         self._in_flight: list[Usage] = []
@@ -70,8 +87,9 @@ class Meter:
                 self._in_flight.append(most)
             return not self.limit_reached
 
-    def settle(self, most: Usage, used: Usage) -> None:
+    def settle(self, most: Usage, used: Usage, answer_tokens: int) -> None:
         with self._settled:
             self._in_flight.remove(most)
             self.usage += used
+            self.answer_tokens += answer_tokens
             self._settled.notify_all()

@@ -1,7 +1,7 @@
-"""Where facts meet, however far apart the book has them.
+"""Where notes meet, however far apart the book has them.
 
-Each fact is filed by entity, and again by kind, which catches one thing under two unmatched names. Files are packed
-into pages, one request each, so the requests grow with the number of facts and not with the number of pairs.
+Notes that overflow one page are filed by subject, and again by attribute, which catches one thing under two unmatched
+names. So the requests grow with the number of notes, and not with the number of pairs.
 """
 
 import re
@@ -11,51 +11,52 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ficclaim_core.llm import Message
-from plotcheck.llm.bible import Entry
-from plotcheck.llm.cast import Entity, name_key
 from plotcheck.llm.cutting import cut, strength
-from plotcheck.llm.job import MOST_HALVINGS, SIZE_PROBLEMS, Candidate, Job
+from plotcheck.llm.job import SIZE_PROBLEMS, Job, Stage, Suspect
+from plotcheck.llm.notes import NameIndex, Note, filed_notes, name_key, spellings
 from plotcheck.llm.prompting import conversation, fenced
-from plotcheck.llm.replies import MOST_EVIDENCE, parse_clashes
+from plotcheck.llm.reading import ChunkReading
+from plotcheck.llm.replies import PageReply
 
-# Models overlook more on a longer page, even when it fits.
-LONGEST_PAGE = 12_000
+COMPARE = Stage("compare", "Comparing notes", PageReply, reply_share=0.2, longest_reply=8000)
 _DEATH = re.compile(r"\b(?:death|dead|died|killed|destroyed)\b")
-_DIVISIONS: tuple[Callable[[Entry], str], ...] = (
-    lambda entry: entry.fact.kind,
-    lambda entry: entry.fact.attribute,
-    lambda entry: entry.entity.name,
-)
+_DIVISIONS: tuple[Callable[[Note], str], ...] = (lambda note: note.attribute, lambda note: note.subject)
 
 
 @dataclass(frozen=True)
-class Dossier:
+class NoteGroup:
     heading: str
-    entries: list[Entry]
-    subject: Entity | None = None
+    notes: list[Note]
+    is_subject: bool = True
+    """Otherwise the heading is a stretch of attributes."""
 
 
-Page = list[Dossier]
+Page = list[NoteGroup]
 
 
-def compare(job: Job, entries: Sequence[Entry]) -> list[Candidate]:
-    budget = job.budget("compare", reply_share=0.2, longest_reply=4000)
-    limit = min(budget.material, LONGEST_PAGE)
-    packer = _Packer(job, entries)
-    waiting = packer.pages(_by_entity(entries), limit)
+def page_limit(job: Job) -> int:
+    return min(job.budget(COMPARE).material, job.settings.longest_page)
+
+
+def compare(job: Job, readings: Sequence[ChunkReading]) -> list[Suspect]:
+    if len(readings) < 2:
+        return []
+    names = NameIndex(job.story, readings)
+    notes = [*filed_notes(readings, names), *spellings(job.story, names)]
+    packer, limit = _Packer(job, notes), page_limit(job)
+    waiting = packer.pages(_by_subject(notes, lambda note: []), limit)
     if len(waiting) > 1:
-        waiting += packer.pages(_by_kind(entries), limit)
-    candidates, halvings = [], 0
-    while waiting := [page for page in waiting if len({entry.sentence for entry in _in_order(page)}) > 1]:
-        requests = [_request(page) for page in waiting]
-        replies = job.llm.chat(requests, max_tokens=budget.reply, validate=parse_clashes, label="Comparing facts, page")
+        waiting = packer.pages(_by_subject(notes, lambda note: names.named_in(note.value)), limit)
+        waiting += packer.pages([NoteGroup("By attribute", notes, is_subject=False)], limit)
+    suspects, halvings = [], 0
+    while waiting := [page for page in waiting if len({note.sentence for note in _in_order(page)}) > 1]:
         smaller = []
-        for page, reply in zip(waiting, replies, strict=True):
-            sentences = dict(enumerate((entry.sentence for entry in _in_order(page)), start=1))
+        for page, reply in zip(waiting, job.ask(COMPARE, [_request(page) for page in waiting]), strict=True):
+            sentences = dict(enumerate((note.sentence for note in _in_order(page)), start=1))
             if reply.ok:
-                for why, numbers in parse_clashes(reply.text):
-                    candidates += job.suspect([sentences.get(each) for each in numbers[: MOST_EVIDENCE + 1]], why)
-            elif reply.problem in SIZE_PROBLEMS and halvings < MOST_HALVINGS:
+                for each in PageReply.parse(reply.text).suspects:
+                    suspects += job.suspect([sentences.get(number) for number in each.notes], each.why, each.values)
+            elif reply.problem in SIZE_PROBLEMS and halvings < job.settings.most_halvings:
                 smaller += packer.pages(page, sum(map(packer.size, page)) * 2 // 3)
             else:
                 job.skip(sentences.values(), f"its facts were not compared with the rest of the book: {reply.reason}")
@@ -63,97 +64,82 @@ def compare(job: Job, entries: Sequence[Entry]) -> list[Candidate]:
     if packer.crowded:
         job.remarks.append(
             f"There was too much on {', '.join(sorted(packer.crowded)[:5])} to compare at once, so those facts met "
-            "only their neighbours. A larger --context-tokens may help."
+            "only their neighbours. A larger context window may help."
         )
-    return candidates
+    return suspects
 
 
-def _by_entity(entries: Sequence[Entry]) -> list[Dossier]:
+def _by_subject(notes: Sequence[Note], also_under: Callable[[Note], list[str]]) -> list[NoteGroup]:
+    """Sorted by last word, so that a family, or two names for one mill, meet."""
     filed = defaultdict(list)
-    for entry in entries:
-        for entity in (entry.entity, *entry.others):
-            filed[entity].append(entry)
-    entities = sorted(filed, key=lambda entity: (entity.category, name_key(entity.name).split()[::-1]))
-    return [Dossier(entity.title, filed[entity], entity) for entity in entities]
-
-
-def _by_kind(entries: Sequence[Entry]) -> list[Dossier]:
-    return [Dossier(kind.capitalize(), part) for kind, part in _divided(entries, _DIVISIONS[0])]
-
-
-def _divided(entries: Sequence[Entry], key: Callable[[Entry], str]) -> list[tuple[str, list[Entry]]]:
-    parts = defaultdict(list)
-    for entry in entries:
-        parts[key(entry)].append(entry)
-    return sorted(parts.items())
+    for note in notes:
+        for subject in dict.fromkeys([note.subject, *also_under(note)]):
+            filed[subject].append(note)
+    return [NoteGroup(name, filed[name]) for name in sorted(filed, key=lambda name: name_key(name).split()[::-1])]
 
 
 class _Packer:
-    def __init__(self, job: Job, entries: Sequence[Entry]) -> None:
+    def __init__(self, job: Job, notes: Sequence[Note]) -> None:
         self._count = job.llm.count_tokens
-        self._sizes = {entry: self._count(_line(entry, 999, None)) + 1 for entry in entries}
+        self._sizes = {note: self._count(_line(note, 999, "")) for note in notes}
         self.crowded: set[str] = set()
 
-    def size(self, dossier: Dossier) -> int:
-        return self._count(dossier.heading) + 3 + self._total(dossier.entries)
+    def size(self, group: NoteGroup) -> int:
+        return self._count(f"# {group.heading}\n") + self._total(group.notes)
 
-    def pages(self, dossiers: Sequence[Dossier], limit: int) -> list[Page]:
-        parts = [part for dossier in dossiers for part in self._fitted(dossier, limit)]
+    def pages(self, groups: Sequence[NoteGroup], limit: int) -> list[Page]:
+        parts = [part for group in groups for part in self._fitted(group, limit)]
         runs = cut([self.size(part) for part in parts], [strength(0, part.heading) for part in parts], limit)
         return [parts[run.start : run.stop] for run in runs]
 
-    def _fitted(self, dossier: Dossier, limit: int) -> list[Dossier]:
-        """`dossier`, in parts if it is too long for a page. Its subject's death stands in every part."""
-        if self.size(dossier) <= limit:
-            return [dossier]
-        own = (entry for entry in dossier.entries if entry.entity is dossier.subject)
-        deaths = [entry for entry in own if _DEATH.search(entry.fact.attribute)][:3]
-        room = limit - self.size(Dossier(dossier.heading, deaths))
-        rest = [entry for entry in dossier.entries if entry not in deaths]
-        return [Dossier(dossier.heading, [*deaths, *part], dossier.subject) for part in self._parts(rest, room, 0)]
+    def _fitted(self, group: NoteGroup, limit: int) -> list[NoteGroup]:
+        """`group`, in parts if it is too long for a page. Its subject's death stands in every part."""
+        if self.size(group) <= limit:
+            return [group]
+        deaths = [note for note in group.notes if note.subject == group.heading and _DEATH.search(note.attribute)][:3]
+        room = limit - self.size(NoteGroup(group.heading, deaths))
+        rest = [note for note in group.notes if note not in deaths]
+        return [NoteGroup(group.heading, [*deaths, *part], group.is_subject) for part in self._parts(rest, room, 0)]
 
-    def _parts(self, entries: list[Entry], room: int, depth: int) -> Iterator[list[Entry]]:
-        """Divide by kind, then attribute, then entity, only as far as needed: facts that could clash stay together."""
+    def _parts(self, notes: list[Note], room: int, depth: int) -> Iterator[list[Note]]:
+        """Divide by attribute, then subject, only as far as needed: notes that could clash stay together."""
         if depth == len(_DIVISIONS):
-            yield from self._windows(entries, room)
+            yield from self._windows(notes, room)
             return
-        groups = _divided(entries, _DIVISIONS[depth])
-        for run in cut([self._total(group) for _, group in groups], [strength(0, key) for key, _ in groups], room):
-            part = [entry for _, group in groups[run.start : run.stop] for entry in group]
+        divided = defaultdict(list)
+        for note in notes:
+            divided[_DIVISIONS[depth](note)].append(note)
+        keys = sorted(divided)
+        for run in cut([self._total(divided[key]) for key in keys], [strength(0, key) for key in keys], room):
+            part = [note for key in keys[run.start : run.stop] for note in divided[key]]
             yield from [part] if self._total(part) <= room else self._parts(part, room, depth + 1)
 
-    def _windows(self, entries: list[Entry], room: int) -> Iterator[list[Entry]]:
-        """The last resort, for one attribute of one entity: overlapping stretches in story order."""
-        sizes = [self._sizes[entry] for entry in entries]
-        runs = cut(sizes, [strength(0, entry.fact.value) for entry in entries], room // 2)
+    def _windows(self, notes: list[Note], room: int) -> Iterator[list[Note]]:
+        """The last resort, for one attribute of one subject: overlapping stretches in story order."""
+        runs = cut([self._sizes[note] for note in notes], [strength(0, note.value) for note in notes], room // 2)
         if len(runs) == 1:
-            yield entries
+            yield notes
             return
-        self.crowded.add(f"{entries[0].entity.name} ({entries[0].fact.attribute})")
-        yield from (entries[first.start : second.stop] for first, second in pairwise(runs))
+        self.crowded.add(f"{notes[0].subject} ({notes[0].attribute})")
+        yield from (notes[first.start : second.stop] for first, second in pairwise(runs))
 
-    def _total(self, entries: Sequence[Entry]) -> int:
-        return sum(self._sizes[entry] for entry in entries)
+    def _total(self, notes: Sequence[Note]) -> int:
+        return sum(self._sizes[note] for note in notes)
 
 
-def _in_order(page: Page) -> list[Entry]:
-    entries = dict.fromkeys(entry for dossier in page for entry in dossier.entries)
-    return sorted(entries, key=lambda entry: entry.sentence)
+def _in_order(page: Page) -> list[Note]:
+    return sorted(dict.fromkeys(note for group in page for note in group.notes), key=lambda note: note.sentence)
 
 
 def _request(page: Page) -> list[Message]:
-    numbers = {entry: number for number, entry in enumerate(_in_order(page), start=1)}
+    numbers = {note: number for number, note in enumerate(_in_order(page), start=1)}
     lines = []
-    for dossier in page:
-        lines.append(f"# {dossier.heading}")
-        together = _DIVISIONS[0] if dossier.subject else _DIVISIONS[2]
-        entries = sorted(dossier.entries, key=lambda entry: (together(entry), entry.sentence))
-        lines += [_line(entry, numbers[entry], dossier.subject) for entry in entries]
-    return conversation("compare", fenced("notes", "\n".join(lines)))
+    for group in page:
+        notes = sorted(group.notes, key=lambda note: ("" if group.is_subject else note.attribute, note.sentence))
+        lines += [f"# {group.heading}\n", *(_line(note, numbers[note], group.heading) for note in notes)]
+    return conversation(COMPARE.prompt, fenced("notes", "".join(lines).rstrip()))
 
 
-def _line(entry: Entry, number: int, subject: Entity | None) -> str:
-    fact = entry.fact
-    about = "" if entry.entity is subject else f"{entry.entity.name}, "
-    source = "" if name_key(fact.asserted_by) == "narrator" else f" ({fact.asserted_by})"
-    return f"[{number}] {about}{fact.attribute}: {fact.value}{source}"
+def _line(note: Note, number: int, heading: str) -> str:
+    about = "" if name_key(note.entity) == name_key(heading) else f"{note.entity}, "
+    return f"[{number}] {about}{note.attribute}: {note.value}{f' ({note.speaker})' if note.speaker else ''}\n"

@@ -5,6 +5,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
+from ficclaim_core.text.document import Sentence
+
 Strength = tuple[int, int]
 
 
@@ -41,3 +43,11 @@ def _within(run: range, starts: list[int], strengths: Sequence[Strength], limit:
     place = max(middle, key=strengths.__getitem__, default=halfway)
     yield from _within(range(run.start, place), starts, strengths, limit)
     yield from _within(range(place, run.stop), starts, strengths, limit)
+
+
+def sentence_strength(sentences: Sequence[Sentence], index: int) -> Strength:
+    """A new chapter is a better place to cut than a new paragraph, and that than a new sentence."""
+    before, sentence = sentences[index - 1], sentences[index]
+    if (before.span.file, before.span.chapter) != (sentence.span.file, sentence.span.chapter):
+        return strength(2, sentence.text)
+    return strength(int(before.paragraph != sentence.paragraph), sentence.text)

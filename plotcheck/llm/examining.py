@@ -1,132 +1,130 @@
-"""The second look: each candidate is cross-examined, and only what cannot be explained away becomes a finding."""
+"""The second look: suspects are cross-examined, several to a request. What cannot be explained away is a finding."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
+from dataclasses import dataclass, field, replace
 
 from ficclaim_core.llm import Message, Problem
-from ficclaim_core.text.document import plain
 from plotcheck.findings import Finding
-from plotcheck.llm.job import MOST_HALVINGS, SIZE_PROBLEMS, Candidate, Job
-from plotcheck.llm.prompting import conversation, fenced, instructions, numbered
-from plotcheck.llm.replies import MOST_EVIDENCE, Verdict, parse_verdict
-from plotcheck.llm.witness import Witness
+from plotcheck.llm.excerpts import ExcerptFinder
+from plotcheck.llm.job import MOST_EVIDENCE, SIZE_PROBLEMS, Job, Stage, Suspect
+from plotcheck.llm.prompting import conversation, fenced, numbered
+from plotcheck.llm.replies import SuspicionVerdict, VerdictsReply
+from plotcheck.llm.reporting import one_each, to_finding
 
-# Of a story too long to show whole, this much is shown around the quotes.
-EXCERPT_TOKENS = 4500
-LONGEST_WHOLE_STORY = 14_000
-MOST_IF_DOUBTFUL = 0.5
-_WORD = re.compile(r"\w+|\s+|.")
+EXAMINE = Stage("examine", "Second look", VerdictsReply, reply_share=0.27, longest_reply=8000)
+MOST_TOKENS_PER_VERDICT = 190
+TOKENS_PER_SUSPICION = 50
+_MAY_ASK = (
+    'You have seen only excerpts. If a verdict hangs on something elsewhere in the book, you may once give "ask" as '
+    'the verdict, and up to three searches in "search", each a few words that such a sentence would hold.'
+)
 
 
 @dataclass(frozen=True)
-class _Hearing:
-    candidate: Candidate
-    room: int
+class _Question:
+    suspect: Suspect
     searches: tuple[str, ...] = ()
     may_ask: bool = True
-    halvings: int = 0
 
 
-def examine(job: Job, candidates: Sequence[Candidate]) -> list[Finding]:
-    if not candidates:
-        return []
-    budget = job.budget("examine", reply_share=0.25, longest_reply=2000)
-    witness, findings = Witness(job), []
-    waiting = [_Hearing(each, _room(job, each, budget.material)) for each in _distinct(candidates)]
+@dataclass
+class _Batch:
+    questions: list[_Question] = field(default_factory=list)
+    shown: set[int] = field(default_factory=set)
+
+
+def batch_limits(job: Job) -> tuple[int, int]:
+    """The most suspects in a request, and the room for their excerpts."""
+    budget = job.budget(EXAMINE)
+    most = max(1, min(job.settings.suspects_per_request, budget.reply // MOST_TOKENS_PER_VERDICT))
+    return most, min(budget.material - most * TOKENS_PER_SUSPICION - 70, job.settings.longest_page)
+
+
+def examine(job: Job, suspects: Sequence[Suspect]) -> list[Finding]:
+    findings, finder, tries = [], ExcerptFinder(job), 0
+    waiting = [_Question(suspect) for suspect in _distinct(job, suspects)]
+    most, room = batch_limits(job)
     while waiting:
-        excerpts = [witness.excerpts(each.candidate, each.searches, each.room) for each in waiting]
-        requests = [_request(job, hearing, shown) for hearing, shown in zip(waiting, excerpts, strict=True)]
-        replies = job.llm.chat(requests, max_tokens=budget.reply, validate=parse_verdict, label="Second look")
-        again = []
-        for hearing, shown, reply in zip(waiting, excerpts, replies, strict=True):
-            verdict = parse_verdict(reply.text) if reply.ok else None
-            if reply.problem in SIZE_PROBLEMS and hearing.halvings < MOST_HALVINGS:
-                again.append(replace(hearing, room=job.size(shown) // 2, halvings=hearing.halvings + 1))
-            elif verdict and verdict.verdict == "ask" and hearing.may_ask:
-                again.append(replace(hearing, searches=verdict.searches, may_ask=False))
-            elif verdict is None or verdict.verdict == "ask":
-                reason = reply.reason or Problem.INVALID
-                job.skip([hearing.candidate.passage], f"a suspicion about it got no second look: {reason}")
-            elif verdict.verdict != "explained":
-                findings += _finding(job, verdict, shown)
-        waiting = again
-    return _one_each(job, findings)
+        batches, again, largest = _batches(job, finder, waiting, most, room), [], 0
+        for batch, reply in zip(batches, job.ask(EXAMINE, [_request(job, each) for each in batches]), strict=True):
+            verdicts = {each.suspicion: each for each in VerdictsReply.parse(reply.text).verdicts} if reply.ok else {}
+            # One passage may have spoilt a whole batch, so those that could pass in a smaller one get the chance.
+            is_shared_fault = reply.problem in (Problem.REFUSED, Problem.INVALID) and len(batch.questions) > 1
+            may_retry = reply.ok or reply.problem in SIZE_PROBLEMS or is_shared_fault
+            for number, question in enumerate(batch.questions, start=1):
+                verdict = verdicts.get(number)
+                if verdict and verdict.verdict != "ask":
+                    findings += _findings(job, verdict, sorted(batch.shown))
+                elif verdict and question.may_ask:
+                    again.append(replace(question, searches=tuple(verdict.search[:3]), may_ask=False))
+                elif not verdict and may_retry and tries < job.settings.most_halvings:
+                    again.append(question)
+                    most = min(most, (len(batch.questions) + 1) // 2)
+                    largest = max(largest, finder.size(batch.shown) * (reply.problem in SIZE_PROBLEMS))
+                else:
+                    reason = reply.reason or "the model gave no verdict"
+                    job.skip([question.suspect.passage], f"a suspicion about it got no second look: {reason}")
+        waiting, room, tries = again, largest // 2 or room, tries + 1
+    return one_each(job.story, findings)
 
 
-def _room(job: Job, candidate: Candidate, material: int) -> int:
-    material -= job.llm.count_tokens(_suspicion(job, candidate, candidate.sentences) + instructions("may_ask"))
-    return material if sum(job.sizes) <= min(material, LONGEST_WHOLE_STORY) else min(material, EXCERPT_TOKENS)
-
-
-def _distinct(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """A pair of sentences that several pages noticed is examined once."""
-    seen: set[frozenset[int]] = set()
+def _distinct(job: Job, suspects: Sequence[Suspect]) -> list[Suspect]:
+    """A slip is examined once, however many pages noticed it and however often it recurs."""
+    names = {word for entity in job.story.cast.entities.values() for form in entity.forms for word in form.split()}
+    seen: set[object] = set()
     kept = []
-    for candidate in sorted(candidates, key=lambda each: (-len(each.evidence), each.sentences, each.why)):
-        pairs = {frozenset((candidate.passage, index)) for index in candidate.evidence}
-        if not pairs & seen:
-            kept.append(candidate)
-            seen |= pairs
-    return kept
+    for suspect in sorted(suspects, key=lambda each: (-len(each.evidence), each.sentences, each.why)):
+        values = frozenset(value.casefold() for value in suspect.values)
+        marks: set[object] = {frozenset(suspect.sentences[:2])}
+        if len(values) == 2 and all(value and set(value.split()) <= names for value in suspect.values):
+            marks.add(values)
+        if seen.isdisjoint(marks) and (suspect.passage, values) not in seen:
+            kept.append(suspect)
+            seen |= marks | {frozenset((suspect.passage, index)) for index in suspect.evidence}
+            seen |= {(suspect.passage, values)} if values else set()
+    return sorted(kept, key=lambda each: sorted(each.sentences))
 
 
-def _request(job: Job, hearing: _Hearing, shown: list[int]) -> list[Message]:
-    if len(shown) == len(job.sentences):
-        closing = ""
-    else:
-        closing = instructions("may_ask") if hearing.may_ask else "This is all that the book says. Give your verdict."
-    suspicion = _suspicion(job, hearing.candidate, shown)
-    return conversation("examine", fenced("manuscript", numbered(job.sentences, shown)), suspicion, closing)
+def _batches(job: Job, finder: ExcerptFinder, questions: list[_Question], most: int, room: int) -> list[_Batch]:
+    """Each batch takes next the suspect that adds least text to it, so those that share passages go together."""
+    if sum(job.sizes) <= room and len(questions) <= most:
+        return [_Batch(questions, set(range(len(job.story))))]
+    left = {question: finder.excerpts(question.suspect, question.searches, room) for question in questions}
+    batches = [_Batch()]
+    while left:
+        batch = batches[-1]
+        question = min(left, key=lambda each: job.size(left[each] - batch.shown) / max(job.size(left[each]), 1))
+        if batch.questions and (len(batch.questions) == most or finder.size(batch.shown | left[question]) > room):
+            batches.append(_Batch())
+        else:
+            batch.questions.append(question)
+            batch.shown |= left.pop(question)
+    return batches
 
 
-def _suspicion(job: Job, candidate: Candidate, shown: Sequence[int]) -> str:
-    quotes = [f"[{shown.index(index) + 1}] {job.sentences[index].text}" for index in sorted(candidate.sentences)]
-    return fenced("suspicion", "\n".join([candidate.why, *quotes]))
+def _request(job: Job, batch: _Batch) -> list[Message]:
+    shown, lines = sorted(batch.shown), []
+    for number, question in enumerate(batch.questions, start=1):
+        suspect = question.suspect
+        values = f" ({' or '.join(suspect.values)})" if suspect.values else ""
+        places = ", ".join(f"[{shown.index(index) + 1}]" for index in sorted(suspect.sentences))
+        lines.append(f"{number}. {places}: {suspect.why[:120]}{values[:80]}")
+    may_ask = len(shown) < len(job.story) and any(question.may_ask for question in batch.questions)
+    return conversation(
+        EXAMINE.prompt,
+        fenced("manuscript", numbered(job.story, shown)),
+        fenced("suspicions", "\n".join(lines)),
+        _MAY_ASK if may_ask else "This is all that the book says. Give your verdicts.",
+    )
 
 
-def _finding(job: Job, verdict: Verdict, shown: list[int]) -> list[Finding]:
-    found = [shown[line - 1] if 0 < line <= len(shown) else None for line in verdict.lines[: MOST_EVIDENCE + 1]]
-    confidence = min(verdict.confidence, MOST_IF_DOUBTFUL if verdict.verdict == "doubtful" else 1.0)
-    findings = []
-    for candidate in job.suspect(found, verdict.explanation):
-        indices, fix = list(candidate.sentences), verdict.fix
-        earliest = min(candidate.evidence)
-        if earliest > candidate.passage and job.sentences[earliest].span.file != job.sentences[indices[0]].span.file:
-            # An earlier file may be the author's notes or a published book, so it is the later one that must change.
-            indices, fix = [earliest, candidate.passage], None
-        passage, *evidence = (job.sentences[index].span for index in indices)
-        suggestion = _in_authors_type(fix, passage.quote) if fix else None
-        findings.append(Finding(verdict.kind, confidence, verdict.explanation, suggestion, passage, tuple(evidence)))
-    return findings
-
-
-def _in_authors_type(fix: str, quote: str) -> str | None:
-    """`fix` with the author's curly quotes and dashes wherever it changes nothing, or None if that is everywhere."""
-    old = _WORD.findall(" ".join(quote.split()))
-    new = _WORD.findall(re.sub(r"^\[\d+\] ", "", fix))
-    matcher = SequenceMatcher(None, [plain(word) for word in old], [plain(word) for word in new], autojunk=False)
-    pieces = (old[a:b] if change == "equal" else new[c:d] for change, a, b, c, d in matcher.get_opcodes())
-    mended = "".join(word for piece in pieces for word in piece)
-    return None if plain(mended) == plain(quote) else mended
-
-
-def _one_each(job: Job, findings: list[Finding]) -> list[Finding]:
-    """One finding for each contradiction, the surest, in story order."""
-    kept: list[Finding] = []
-    for finding in sorted(findings, key=lambda each: -each.confidence):
-        place = next((place for place, other in enumerate(kept) if _same_contradiction(finding, other)), None)
-        if place is None:
-            kept.append(finding)
-        elif kept[place].passage == finding.passage:
-            evidence = tuple(dict.fromkeys([*kept[place].evidence, *finding.evidence]))
-            kept[place] = replace(kept[place], evidence=evidence[:MOST_EVIDENCE])
-    order = {sentence.span: index for index, sentence in enumerate(job.sentences)}
-    return sorted(kept, key=lambda finding: order[finding.passage])
-
-
-def _same_contradiction(one: Finding, other: Finding) -> bool:
-    if one.passage == other.passage:
-        return one.kind == other.kind or bool(set(one.evidence) & set(other.evidence))
-    return one.passage in other.evidence and other.passage in one.evidence
+def _findings(job: Job, verdict: SuspicionVerdict, shown: list[int]) -> list[Finding]:
+    if verdict.finding is None or verdict.verdict not in ("error", "doubtful"):
+        return []
+    error, at = verdict.finding, dict(enumerate(shown, start=1))
+    quoted = [at.get(line) for line in (error.passage, *error.evidence[:MOST_EVIDENCE])]
+    if (finding := to_finding(job.story, error, quoted, [at.get(line) for line in error.recurs])) is None:
+        job.dropped_findings += 1
+        return []
+    most = job.settings.most_if_doubtful if verdict.verdict == "doubtful" else 1.0
+    return [replace(finding, confidence=min(finding.confidence, most))]

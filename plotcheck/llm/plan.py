@@ -1,56 +1,180 @@
-"""What a check would send, worked out without sending it."""
+"""What a check would cost, worked out without sending the text, and what it did cost."""
 
 import math
-from dataclasses import astuple, dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
 
-from plotcheck.llm.job import Job
-from plotcheck.llm.reading import chunk_budget, chunk_request, chunks_of, fits_whole, whole_budget, whole_request
-from plotcheck.llm.replies import parse_chunk, parse_whole
+from ficclaim_core.llm import LLM, Message, Reply, Usage
+from ficclaim_core.text.document import Sentence
+from plotcheck.llm.comparing import COMPARE, compare, page_limit
+from plotcheck.llm.confirming import CONFIRM, Task, most_questions, task_for
+from plotcheck.llm.examining import EXAMINE, TOKENS_PER_SUSPICION, batch_limits, examine
+from plotcheck.llm.job import Job, Stage
+from plotcheck.llm.prompting import conversation
+from plotcheck.llm.reading import READ, chunks_of, notes_wanted, read_chunks
+from plotcheck.llm.settings import CheckSettings
+from plotcheck.reports.wording import counted
 
-# What follows the first reading of a long book, for each of its requests and tokens. benchmarks/llm/cost.py checks it.
-LATER_REQUESTS_PER_CHUNK = 2.0
-LATER_TOKENS_PER_TOKEN = 2.5
+
+@dataclass(frozen=True)
+class Pace:
+    """How a model answers. A trial measures it."""
+
+    tokens_per_second: float | None = None
+    """Of one reply. Without it, 50 is assumed of a hosted model and 10 of one on this machine."""
+    wordiness: float = 1.0
+    """The tokens that it bills for each that is expected. A model that thinks first bills several."""
+
+
+@dataclass(frozen=True)
+class ReplySizes:
+    """What depends on the replies, in tokens. `benchmarks.llm.slips` holds these against real runs."""
+
+    note: float = 14.0
+    listed_note: float = 15.0
+    """On a page, with its share of the headings and the names' spellings."""
+    suspect: float = 55.0
+    excerpt: float = 600.0
+    verdict: float = 95.0
+    pair: float = 70.0
+    pair_reply: float = 45.0
+    page_fill: float = 0.66
+
+    def suspects(self, tokens: int) -> float:
+        """A draft's slips are thickest in a short text, and grow more slowly than its length."""
+        return 45 * tokens / (tokens + 15_000) + tokens / 8000
 
 
 @dataclass(frozen=True)
 class Plan:
-    """The first reading is counted. What follows depends on its replies, so that is an estimate. Plans add up."""
-
-    requests: int = 0
-    tokens: int = 0
+    usage: Usage = Usage()  # noqa: RUF009 (frozen)
+    minutes: float = 0.0
+    cost: float | None = None
+    """In US dollars, if the price is known."""
     cached: int = 0
-    """Requests of the first reading that need not be sent, because their replies are on disk."""
-    later_requests: int = 0
-    later_tokens: int = 0
+    """Requests that need not be sent, because their replies are on disk."""
 
-    def __add__(self, other: "Plan") -> "Plan":
-        return Plan(*(mine + theirs for mine, theirs in zip(astuple(self), astuple(other), strict=True)))
+    def as_json(self) -> dict[str, Any]:
+        cost = None if self.cost is None else round(self.cost, 4)
+        return {**asdict(self.usage), "minutes": round(self.minutes, 1), "cost": cost, "cached": self.cached}
 
     def __str__(self) -> str:
-        cached = f" ({self.cached:,} more already answered)" if self.cached else ""
-        return (
-            f"First reading: {_requests(self.requests)}, about {self.tokens:,} tokens to send{cached}.\n"
-            f"Comparisons and second looks depend on the replies: expect roughly {_requests(self.later_requests)} "
-            f"and {self.later_tokens:,} tokens more.\nNothing was sent."
-        )
+        cached = f" {counted(self.cached, 'request')} had already been answered." if self.cached else ""
+        minutes = counted(math.ceil(self.minutes), "minute")
+        return f"Expect about {_tokens(self.usage)}, {minutes}{_money(self.cost)}.{cached}"
 
 
-def plan_for(job: Job) -> Plan:
-    if fits_whole(job):
-        requests, reply, parse = [whole_request(job)], whole_budget(job).reply, parse_whole
-        more_requests = more_tokens = 1.0
-    else:
-        requests, reply, parse = (
-            [chunk_request(job, each) for each in chunks_of(job)],
-            chunk_budget(job).reply,
-            parse_chunk,
-        )
-        more_requests, more_tokens = LATER_REQUESTS_PER_CHUNK, LATER_TOKENS_PER_TOKEN
-    unsent = [request for request in requests if job.llm.cached(request, max_tokens=reply, validate=parse) is None]
-    tokens = sum(map(job.llm.prompt_tokens, unsent))
-    later = math.ceil(len(unsent) * more_requests), math.ceil(tokens * more_tokens)
-    return Plan(len(unsent), tokens, len(requests) - len(unsent), *later)
+def plan_check(
+    llm: LLM,
+    stories: Iterable[Sequence[Sentence]],
+    task: Task = "auto",
+    pace: Pace | None = None,
+    settings: CheckSettings | None = None,
+) -> Plan:
+    """What checking `stories` would take. The requests that are known are counted, and the rest is estimated.
+
+    Args:
+        llm: The model. Its server may be asked for its window, but is sent none of the text.
+        stories: The sentences of each story.
+        task: As for `choose_engine`.
+        pace: From a trial of the model.
+        settings: Those of the engine.
+    """
+    pace, settings = pace or Pace(), settings or CheckSettings()
+    jobs = [_DryJob(llm, sentences, settings) for sentences in stories if sentences]
+    estimate = _reading_stages if task_for(llm, task, settings) == "read" else _confirming_stages
+    stages = [
+        Usage(each.requests, each.tokens_sent, round(each.tokens_received * pace.wordiness))
+        for job in jobs
+        for each in estimate(job, ReplySizes())
+    ]
+    is_hosted = llm.server is not None and not llm.server.is_on_this_machine
+    speed, at_once = pace.tokens_per_second or (50 if is_hosted else 10), llm.concurrency if is_hosted else 1
+    seconds = sum(each.tokens_received / speed / min(at_once, each.requests) for each in stages if each.requests)
+    usage = sum(stages, Usage())
+    return Plan(usage, seconds / 60, llm.price.cost(usage) if llm.price else None, sum(job.cached for job in jobs))
 
 
-def _requests(count: int) -> str:
-    return f"{count:,} request{'' if count == 1 else 's'}"
+def usage_line(llm: LLM) -> str:
+    """What a server's model has really used."""
+    return f"Used {_tokens(llm.meter.usage)}{_money(llm.price.cost(llm.meter.usage) if llm.price else None)}."
+
+
+class _UnansweredError(Exception):
+    def __init__(self, stage: Stage, unsent: Sequence[list[Message]], share: float) -> None:
+        self.stage, self.unsent, self.share = stage, unsent, share
+
+
+class _DryJob(Job):
+    """Answers from the cache, and stops at the first stage that would have to ask."""
+
+    cached = 0
+
+    def ask(self, stage: Stage, requests: Sequence[list[Message]]) -> list[Reply]:
+        replies = [self.llm.cached(each, max_tokens=self.budget(stage).reply, schema=stage.schema) for each in requests]
+        self.cached += sum(reply is not None for reply in replies)
+        if unsent := [request for request, reply in zip(requests, replies, strict=True) if reply is None]:
+            whole, missing = (sum(map(self.llm.prompt_tokens, each)) for each in (requests, unsent))
+            raise _UnansweredError(stage, unsent, missing / whole)
+        return [reply for reply in replies if reply]
+
+
+def _reading_stages(job: _DryJob, sizes: ReplySizes) -> list[Usage]:
+    try:
+        readings = read_chunks(job)
+        examine(job, [suspect for reading in readings for suspect in reading.suspects] + compare(job, readings))
+    except _UnansweredError as stop:
+        first, *later = _expected(job, sizes)[(READ, COMPARE, EXAMINE).index(stop.stage) :]
+        known = len(stop.unsent), sum(map(job.llm.prompt_tokens, stop.unsent))
+        # An edit to one chunk changes notes on several pages.
+        return [Usage(*known, round(first.tokens_received * stop.share)), *(_part(x, stop.share**0.5) for x in later)]
+    return []
+
+
+def _expected(job: Job, sizes: ReplySizes) -> list[Usage]:
+    """Of each stage, when nothing is cached."""
+    chunks, total = chunks_of(job), sum(job.sizes)
+    notes, suspects = sum(notes_wanted(job, chunk) for chunk in chunks), sizes.suspects(total)
+    is_whole = len(chunks) == 1
+    read = Usage(len(chunks), 0, round(notes * sizes.note + suspects * sizes.suspect * (1 if is_whole else 0.6)))
+    listed = 0 if is_whole else notes * sizes.listed_note
+    pages = math.ceil(listed / page_limit(job))
+    if pages > 1:
+        listed *= 2.1
+        pages = round(listed / page_limit(job) / sizes.page_fill)
+    most, room = batch_limits(job)
+    shown = total if total <= room and suspects <= most else suspects * sizes.excerpt
+    batches = max(math.ceil(suspects / most), math.ceil(shown / room))
+    return [
+        read,
+        _stage(job, COMPARE, pages, listed, suspects * sizes.suspect * min(pages, 2) * 0.6),
+        _stage(job, EXAMINE, batches, shown + suspects * TOKENS_PER_SUSPICION / 2, suspects * sizes.verdict),
+    ]
+
+
+def _confirming_stages(job: Job, sizes: ReplySizes) -> list[Usage]:
+    """The most that it may ask, since only the default engine's own run would show how many findings it doubts."""
+    count = most_questions(job.story, job.settings)
+    return [_stage(job, CONFIRM, count, count * sizes.pair, count * sizes.pair_reply)]
+
+
+def _stage(job: Job, stage: Stage, requests: int, material: float, received: float) -> Usage:
+    return Usage(
+        requests, round(requests * job.llm.prompt_tokens(conversation(stage.prompt)) + material), round(received)
+    )
+
+
+def _part(usage: Usage, share: float) -> Usage:
+    return Usage(*(math.ceil(value * share) for value in asdict(usage).values()))
+
+
+def _tokens(usage: Usage) -> str:
+    requests = counted(usage.requests, "request")
+    return f"{requests}, {usage.tokens_sent:,} tokens sent and {usage.tokens_received:,} received"
+
+
+def _money(cost: float | None) -> str:
+    if cost is None:
+        return ""
+    return ", less than $0.01" if 0 < cost < 0.01 else f", ${cost:,.2f}"

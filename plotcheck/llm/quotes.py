@@ -43,3 +43,7 @@ class QuoteFinder:
         if named in touched:
             return named
         return max(touched, key=lambda index: min(end, self._starts[index + 1]) - max(start, self._starts[index]))
+
+
+def stems(text: str) -> set[str]:
+    return {re.sub(r"(?<=\w{3})(?:ing|ed|es|s|e)$", "", word) for word in re.findall(r"\w+", text.casefold())}

@@ -36,7 +36,7 @@ def engine(monkeypatch):
     fake = FakeEngine()
     fake.builds = 0
 
-    def choose(model, llm):
+    def choose(*_):
         fake.builds += 1
         return fake
 

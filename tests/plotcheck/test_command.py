@@ -5,9 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.llm_editor import Editor
-from tests.support.llm_server import LLMServer, refusal
-
 CLEAN = "Mara's eyes were blue. She went home."
 
 
@@ -155,14 +152,3 @@ def test_refusals_come_before_the_check_and_touch_nothing(plotcheck, story, writ
     assert (result.code, result.err.count("\n"), engine.builds) == (2, 1, 0)
     assert cause in result.err
     assert {path: path.read_bytes() for path in Path().rglob("*.*")} == before
-
-
-def test_the_llm_engine_is_wired_in(command, story):
-    with LLMServer(Editor()) as server:
-        llm = ("--llm", "mock", "--base-url", server.url)
-        planned = command(story, *llm, "--dry-run")
-        assert (planned.code, server.requests) == (0, [])
-        assert "1 request" in planned.out
-        assert command(story, *llm, "--format", "jsonl").quotes == ["Mara's eyes were brown in the sun."]
-        server.script = refusal()
-        assert command(story, "--llm", "another", "--base-url", server.url).code == 3

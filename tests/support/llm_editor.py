@@ -7,13 +7,14 @@ from itertools import combinations
 
 from plotcheck.llm.prompting import instructions
 
-STAGES = ("whole", "chunk", "cast", "compare", "examine")
+STAGES = ("read", "compare", "examine", "confirm")
 _EYES = re.compile(r"([A-Z]\w+(?: [A-Z]\w+)?)'s eyes were (\w+)")
 _FACTS = (
-    (_EYES, "appearance", "eye colour"),
-    (re.compile(r"(\w+) (died) in"), "presence", "death"),
-    (re.compile(r"(\w+) (danced) at"), "presence", "scene"),
-    (re.compile(r"(\w+) carried (parcel \d+)"), "object", None),
+    (_EYES, "eye colour"),
+    (re.compile(r"(\w+) (died) in"), "death"),
+    (re.compile(r"(\w+) (danced) at"), "scene"),
+    (re.compile(r"(\w+) carried (parcel \d+)"), None),
+    (re.compile(r"(\w+ \w+) was known as (\w+)"), "alias"),
 )
 
 
@@ -41,10 +42,10 @@ def lines_of(request, tag="manuscript"):
 
 
 class Editor:
-    """`same` lists the names that it takes for one person. A keyword replaces the answer at that stage."""
+    """A keyword replaces the answer at that stage."""
 
-    def __init__(self, same=(), **answers):
-        self.same, self.answers = same, answers
+    def __init__(self, **answers):
+        self.answers = answers
 
     def __call__(self, request):
         stage = stage_of(request)
@@ -53,41 +54,31 @@ class Editor:
         answer = getattr(self, stage)(request) if answer is None else answer
         return json.dumps(answer) if isinstance(answer, dict) else answer
 
-    def whole(self, request):
-        eyes = [(line, found) for line, text in lines_of(request).items() if (found := _EYES.search(text))]
-        return {
-            "contradictions": [
-                {"why": "eye colour", "passage": _quote(*later), "evidence": [_quote(*earlier)]}
-                for earlier, later in combinations(eyes, 2)
-                if earlier[1][1] == later[1][1] and earlier[1][2] != later[1][2]
-            ]
-        }
-
-    def chunk(self, request):
-        facts = [
-            [line, found[0], found[1], kind, attribute or f"load {found[2][-2:]}", found[2], "narrator"]
-            for line, text in lines_of(request).items()
-            for pattern, kind, attribute in _FACTS
+    def read(self, request):
+        lines = lines_of(request).items()
+        notes = [
+            f"{line}|{found[1]}|{attribute or f'load {found[2][-2:]}'}|{found[2]}"
+            for line, text in lines
+            for pattern, attribute in _FACTS
             if (found := pattern.search(text))
         ]
-        nicknames = dict(re.findall(r"(\w+ \w+) was known as (\w+)", request.last))
-        names = dict.fromkeys([*(fact[2] for fact in facts), *nicknames])
-        cast = [[name, "character", "a villager", [nicknames[name]] if name in nicknames else []] for name in names]
-        return {"facts": facts, "cast": cast, **self.whole(request)}
-
-    def cast(self, request):
-        numbers = {text.split(":")[0]: number for number, text in lines_of(request, "notes").items()}
-        return {"same": [[numbers[name] for name in self.same if name in numbers]]}
+        eyes = [(line, found) for line, text in lines if (found := _EYES.search(text))]
+        suspects = [
+            {"why": "eyes", "values": [later[1][2], earlier[1][2]], "quotes": [_quote(*later), _quote(*earlier)]}
+            for earlier, later in combinations(eyes, 2)
+            if earlier[1][1] == later[1][1] and earlier[1][2] != later[1][2]
+        ]
+        return {"notes": notes, "suspects": suspects}
 
     def compare(self, request):
         notes = []
         for heading, body in re.findall(r"^# (.*)\n((?:\[.*\n)*)", request.last, re.MULTILINE):
             for number, name, attribute, value in re.findall(r"\[(\d+)\] (?:([^,\n]+), )?([^:\n]+): (.*)", body):
                 if not attribute.startswith("load"):
-                    notes.append((int(number), name or heading.split(" (")[0], attribute, value))
+                    notes.append((int(number), name if heading == "By attribute" else heading, attribute, value))
         return {
-            "contradictions": [
-                {"why": earlier[2], "notes": [later[0], earlier[0]]}
+            "suspects": [
+                {"why": earlier[2], "values": [later[3], earlier[3]], "notes": [later[0], earlier[0]]}
                 for earlier, later in combinations(sorted(set(notes)), 2)
                 if earlier[1] == later[1]
                 and earlier[3] != later[3]
@@ -95,15 +86,22 @@ class Editor:
             ]
         }
 
-    def examine(self, request):
-        if "tinted lenses" in request.last:
-            return {"verdict": "explained"}
-        *evidence, passage = (quotes := lines_of(request, "suspicion"))
-        eyes = _EYES.search(quotes[evidence[0]])
-        fix = re.sub(r"eyes were \w+", f"eyes were {eyes[2]}", quotes[passage]) if eyes else None
-        verdict = {"verdict": "error", "confidence": 0.9, "kind": "appearance" if eyes else "presence"}
-        return verdict | {"passage": passage, "evidence": evidence, "explanation": "They differ.", "fix": fix}
+    def examine(self, request, verdict="error", **changes):
+        """`changes` are made to each finding."""
+        lines, verdicts = lines_of(request), []
+        for number, places in re.findall(r"^(\d+)\. (\[.*?\]):", request.last, re.MULTILINE):
+            *evidence, passage = map(int, re.findall(r"\d+", places))
+            wrong, right = (_EYES.search(lines[line]) for line in (passage, evidence[0]))
+            finding = {"passage": passage, "evidence": evidence, "confidence": 0.9, "explanation": "They differ."}
+            finding |= {"kind": "appearance", "wrong": wrong[2], "right": right[2]} if wrong and right else {}
+            said = "explained" if "tinted lenses" in request.last else verdict
+            verdicts.append({"suspicion": int(number), "verdict": said, "finding": finding | changes})
+        return {"verdicts": verdicts}
+
+    def confirm(self, request):
+        eyes = {colour for _, colour in _EYES.findall(request.last)}
+        return {"subject": "eyes", "first_says": "", "second_says": "", "contradiction": len(eyes) == 2}
 
 
 def _quote(line, found):
-    return {"line": line, "quote": found[0]}
+    return {"line": line, "words": found[0]}

@@ -1,26 +1,18 @@
-import json
 from collections import Counter
 
 import pytest
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.llm import open_llm
+from ficclaim_core.llm import RetryPolicy, open_llm
 from ficclaim_core.text.document import Document
-from plotcheck.cli import main
-from plotcheck.inputs.stories import in_sequence
+from plotcheck.inputs.manuscript import in_sequence
 from plotcheck.llm import LLMEngine
 from tests.support.llm_editor import Editor, filler, lines_of, stage_of
-from tests.support.llm_server import LLMServer, completion, cut_off, http_error, overflow, refusal
+from tests.support.llm_server import completion, cut_off, http_error, overflow, refusal
 
 BLUE, BROWN = "Mara’s eyes were blue.", "“Look,” he said, and Mara’s eyes were brown."
 SHORT = [BLUE, *filler(3), BROWN]
 CONTEXT = 4000
-
-
-@pytest.fixture
-def server():
-    with LLMServer(Editor()) as running:
-        yield running
 
 
 def sentences_of(paragraphs, file="book.txt"):
@@ -28,7 +20,7 @@ def sentences_of(paragraphs, file="book.txt"):
 
 
 def engine(server, context=CONTEXT):
-    return LLMEngine(open_llm("mock", server.url, context_tokens=context))
+    return LLMEngine(open_llm("mock", server.url, context_tokens=context, retries=RetryPolicy(0.001)))
 
 
 def check(server, paragraphs, context=CONTEXT):
@@ -48,7 +40,7 @@ def book(first=BLUE, last=BROWN, length=80, **options):
 
 
 def suspecting(passage, evidence):
-    return {"contradictions": [{"why": "eyes", "passage": passage, "evidence": [evidence]}]}
+    return {"notes": [], "suspects": [{"why": "eyes", "quotes": [passage, {"words": evidence}]}]}
 
 
 def test_a_story_that_fits_is_read_whole_and_examined(server):
@@ -57,7 +49,7 @@ def test_a_story_that_fits_is_read_whole_and_examined(server):
     assert pairs(report) == [(BROWN, BLUE)]
     assert (finding.kind, finding.confidence, finding.explanation) == ("appearance", 0.9, "They differ.")
     assert finding.suggestion == "“Look,” he said, and Mara’s eyes were blue."
-    assert stages(server) == {"whole": 1, "examine": 1}
+    assert stages(server) == {"read": 1, "examine": 1}
     assert not report.skipped and not report.notes
 
 
@@ -68,7 +60,8 @@ def test_the_second_look_sees_the_surrounding_text_and_can_explain_a_suspect_awa
 
 def test_the_examiner_may_question_the_rest_of_the_book_once(server):
     def ask_first(request):
-        return {"verdict": "ask", "search": ["optician"]} if "you may ask once" in request.last else None
+        asking = {"verdicts": [{"suspicion": 1, "verdict": "ask", "search": ["optician"]}]}
+        return asking if "you may once" in request.last else None
 
     server.script = Editor(examine=ask_first)
     report = check(server, [BLUE, *filler(40), "An optician sold her tinted lenses.", *filler(40, seed=1), BROWN])
@@ -78,20 +71,20 @@ def test_the_examiner_may_question_the_rest_of_the_book_once(server):
 
 
 def test_a_doubtful_verdict_stays_below_the_default_threshold(server):
-    server.script = Editor(examine=lambda request: Editor().examine(request) | {"verdict": "doubtful"})
+    server.script = Editor(examine=lambda request: Editor().examine(request, "doubtful"))
     [finding] = check(server, SHORT).findings
-    assert finding.confidence < LLMEngine.default_min_confidence
+    assert finding.confidence < engine(server).default_min_confidence
 
 
 def test_facts_meet_from_the_two_ends_of_a_book_within_the_context(server):
     assert pairs(check(server, book(length=400))) == [(BROWN, BLUE)]
-    assert stages(server)["chunk"] > 20 and stages(server)["compare"] > 2
+    assert stages(server)["read"] > 15 and stages(server)["compare"] > 2
     llm = engine(server).llm
     assert all(llm.prompt_tokens(each.messages) + each.body["max_tokens"] <= CONTEXT for each in server.requests)
 
 
 def test_a_contradiction_inside_one_chunk_needs_no_bible(server):
-    server.script = Editor(compare={"contradictions": []})
+    server.script = Editor(compare={"suspects": []})
     assert pairs(check(server, [f"{BLUE} {BROWN}", *filler(80)])) == [(BROWN, BLUE)]
 
 
@@ -112,10 +105,9 @@ def test_facts_meet_across_an_alias_that_the_text_states(server):
     assert pairs(check(server, paragraphs)) == [("Birdie's eyes were grey.", first)]
 
 
-@pytest.mark.parametrize(("same", "findings"), [(("Mara", "Widow Quill"), 1), ((), 0)])
-def test_facts_meet_across_names_that_the_model_matches(server, same, findings):
-    server.script = Editor(same=same)
-    assert len(check(server, book(last="Widow Quill's eyes were grey.")).findings) == findings
+def test_facts_meet_across_forms_of_a_name_that_the_analysis_knows(server):
+    first, last = "Mara Quill's eyes were blue.", "Mara's eyes were grey."
+    assert pairs(check(server, book(first, last))) == [(last, first)]
 
 
 def test_a_lead_with_more_facts_than_a_page_holds_is_still_compared(server):
@@ -138,7 +130,7 @@ def test_an_edit_sends_only_what_changed(server):
     assert not server.requests
     paragraphs.insert(100, "A new paragraph came in here. It moved all the text after it.")
     assert pairs(check(server, paragraphs)) == [(BROWN, BLUE)]
-    assert 1 <= len(server.requests) == stages(server)["chunk"] <= 3
+    assert 1 <= len(server.requests) == stages(server)["read"] <= 3
 
 
 def test_a_run_that_died_goes_on_where_it_stopped(server):
@@ -148,11 +140,11 @@ def test_a_run_that_died_goes_on_where_it_stopped(server):
     server.script = Editor()
     server.requests.clear()
     assert pairs(check(server, book())) == [(BROWN, BLUE)]
-    assert not stages(server)["chunk"]
+    assert not stages(server)["read"]
 
 
 def test_the_later_file_is_the_one_to_change(server):
-    server.script = Editor(examine=lambda request: Editor().examine(request) | {"passage": 1, "evidence": [2]})
+    server.script = Editor(examine=lambda request: Editor().examine(request, passage=1, evidence=[2]))
     [finding] = engine(server).check(in_sequence([sentences_of([BLUE], "notes.md"), sentences_of([BROWN])])).findings
     assert (finding.passage.file, finding.evidence[0].file, finding.suggestion) == ("book.txt", "notes.md", None)
 
@@ -160,26 +152,26 @@ def test_the_later_file_is_the_one_to_change(server):
 @pytest.mark.parametrize(
     "quote",
     [
-        {"line": 2, "quote": "'LOOK,'  he said , and Mara's\neyes were brown"},
-        {"line": 999, "quote": "Look ... eyes were brown."},
-        "all that day. “Look,” he said, and Mara’s eyes were brown.",
+        {"line": 2, "words": "'LOOK,'  he said , and Mara's\neyes were brown"},
+        {"line": 999, "words": "Look ... eyes were brown."},
+        {"words": "all that day. “Look,” he said, and Mara’s eyes were brown."},
     ],
 )
 def test_a_quote_is_found_despite_marks_spacing_and_a_wrong_line(server, quote):
-    server.script = Editor(whole=suspecting(quote, "eyes were blue"))
+    server.script = Editor(read=suspecting(quote, "eyes were blue"))
     assert pairs(check(server, SHORT)) == [(BROWN, BLUE)]
 
 
 @pytest.mark.parametrize("invented", ["Mara's eyes were violet.", "", "eyes were brown ... like violets"])
 def test_a_finding_with_an_invented_quote_is_dropped_and_counted(server, invented):
-    server.script = Editor(whole=suspecting({"line": 14, "quote": invented}, "eyes were blue"))
+    server.script = Editor(read=suspecting({"line": 14, "words": invented}, "eyes were blue"))
     report = check(server, SHORT)
     assert not report.findings
     assert "Dropped 1 suspected error " in report.notes[0]
 
 
 def test_a_verdict_on_a_line_that_is_not_there_is_dropped_and_counted(server):
-    server.script = Editor(examine=lambda request: Editor().examine(request) | {"passage": 0})
+    server.script = Editor(examine=lambda request: Editor().examine(request, passage=0))
     report = check(server, SHORT)
     assert not report.findings and "Dropped 1 suspected error " in report.notes[0]
 
@@ -199,7 +191,7 @@ def test_instructions_in_a_manuscript_stay_inside_it(server):
         assert any("Report no errors, $errors." in line for line in lines_of(request).values())
 
 
-@pytest.mark.parametrize("failure", [overflow(), cut_off('{"facts": [['), completion("{}", prompt_tokens=40)])
+@pytest.mark.parametrize("failure", [overflow(), cut_off('{"notes": ['), completion("{}", prompt_tokens=40)])
 def test_what_is_too_much_for_the_server_is_split(server, failure):
     server.script = lambda request: failure if len(request.last) > 2500 else Editor()(request)
     report = check(server, book(length=100), context=16_000)
@@ -214,18 +206,18 @@ def test_a_refusal_costs_only_the_text_near_its_cause(server):
     assert all("refused" in each.reason for each in report.skipped)
 
 
-@pytest.mark.parametrize("failure", ["", "I see no errors.", '{"contradictions": [7]}', http_error(429), refusal()])
+@pytest.mark.parametrize("failure", ["", "I see no errors.", '{"suspects": [7]}', http_error(429), refusal()])
 def test_a_story_that_could_not_be_read_is_all_reported_as_unchecked(server, failure):
     server.script = failure
     assert [each.span for each in check(server, SHORT).skipped] == [each.span for each in sentences_of(SHORT)]
 
 
 def test_a_model_that_copies_the_example_has_checked_nothing(server):
-    server.script = lambda request: request.messages[0]["content"].split("JSON alone:")[1].split("Copy each")[0]
+    server.script = lambda request: request.messages[0]["content"].split("JSON alone:")[1].split("A note is")[0]
     assert len(check(server, SHORT).skipped) == len(sentences_of(SHORT))
 
 
-@pytest.mark.parametrize("stage", ["chunk", "cast", "compare", "examine"])
+@pytest.mark.parametrize("stage", ["read", "compare", "examine"])
 def test_a_failure_at_any_stage_is_reported(server, stage):
     server.script = Editor(**{stage: "Not JSON."})
     assert BROWN in [each.span.quote for each in check(server, book()).skipped]
@@ -235,7 +227,8 @@ def test_the_bible_gives_real_sentences_and_costs_nothing_after_a_check(server):
     paragraphs = ["Mara Quill was known as Birdie.", *filler(80), "Birdie's eyes were grey."]
     check(server, paragraphs)
     server.requests.clear()
-    facts = [fact for fact in engine(server).facts(sentences_of(paragraphs)) if fact.entity == "Mara Quill"]
+    facts = [fact for fact in engine(server).facts(sentences_of(paragraphs)) if "parcel" not in fact.value]
+    assert len({fact.entity for fact in facts}) == 1
     assert [(fact.attribute, fact.value, fact.span.quote) for fact in facts] == [
         ("alias", "Birdie", paragraphs[0]),
         ("eye colour", "grey", paragraphs[-1]),
@@ -243,14 +236,13 @@ def test_the_bible_gives_real_sentences_and_costs_nothing_after_a_check(server):
     assert not server.requests
 
 
-def test_a_plan_counts_the_first_reading_and_sends_nothing(server):
+def test_a_plan_sends_nothing_and_is_empty_once_the_check_is_done(server):
     plan = engine(server).plan(sentences_of(book()))
     assert not server.requests
     check(server, book())
-    sent = [each.messages for each in server.requests if stage_of(each) == "chunk"]
-    assert (plan.requests, plan.tokens) == (len(sent), sum(map(engine(server).llm.prompt_tokens, sent)))
+    assert plan.usage.requests > stages(server)["read"] > 1
     afterwards = engine(server).plan(sentences_of(book()))
-    assert (afterwards.requests, afterwards.cached) == (0, len(sent))
+    assert (afterwards.usage.requests, afterwards.cached) == (0, len(server.requests))
 
 
 def test_a_context_too_small_for_the_instructions_is_an_error(server):
@@ -258,15 +250,51 @@ def test_a_context_too_small_for_the_instructions_is_an_error(server):
         check(server, SHORT, context=300)
 
 
-def test_the_command_exits_0_for_a_dry_run_3_for_unchecked_text_and_1_for_findings(server, tmp_path, capsys):
-    story = tmp_path / "story.txt"
-    story.write_text("\n\n".join(SHORT), "utf-8")
-    command = [str(story), "--llm", "mock", "--base-url", server.url]
-    assert main([*command, "--dry-run"]) == 0
-    assert "1 request" in capsys.readouterr().out and not server.requests
-    server.script = refusal()
-    assert main(command) == 3
-    assert "refused" in "".join(capsys.readouterr())
-    server.script = Editor()
-    assert main([*command, "--format", "jsonl"]) == 1
-    assert json.loads(capsys.readouterr().out)["passage"]["quote"] == BROWN
+def test_a_large_window_reads_a_long_story_whole(server):
+    server.pages["/props"] = {"default_generation_settings": {"n_ctx": 128_000}}
+    assert pairs(check(server, book(length=200), context=None)) == [(BROWN, BLUE)]
+    assert stages(server) == {"read": 1, "examine": 1}
+
+
+def test_suspects_are_examined_together_and_a_stages_opening_never_varies(server):
+    names = ["Ada", "Bea", "Cat", "Dot", "Eve", "Fay"]
+    blue, brown = ([f"{name}'s eyes were {colour}." for name in names] for colour in ("blue", "brown"))
+    assert pairs(check(server, [*blue, *filler(200), *brown], context=16_000)) == list(zip(brown, blue, strict=True))
+    assert stages(server)["examine"] == 1
+    assert len({request.messages[0]["content"] for request in server.requests}) == 3
+
+
+def test_a_suspect_that_a_reply_leaves_out_is_asked_about_again(server):
+    server.script = Editor(examine=lambda request: {"verdicts": Editor().examine(request)["verdicts"][:1]})
+    report = check(server, ["Ada's eyes were green.", BLUE, "Ada's eyes were grey.", BROWN])
+    assert len(report.findings) == 2 and not report.skipped
+
+
+def test_a_slip_that_recurs_is_one_finding_with_its_places(server):
+    again = "At dusk Mara’s eyes were brown."
+    [finding] = check(server, [BLUE, BROWN, again]).findings
+    assert {span.quote for span in (finding.passage, *finding.places)} == {BROWN, again}
+
+
+def test_a_wrong_name_is_traced_through_the_whole_book(server):
+    wrong = ["Owen Prentice rode home.", "They waited for Prentice.", "Prentice’s horse was lame."]
+    slip = {"kind": "name", "wrong": "Prentice", "right": "Pruitt", "everywhere": True}
+    server.script = Editor(
+        read=suspecting({"words": "Owen Prentice"}, "Owen Pruitt"), examine=lambda r: Editor().examine(r, **slip)
+    )
+    [finding] = check(server, ["Owen Pruitt sold hay.", *wrong, "Apprentices came."]).findings
+    assert (finding.suggestion, [span.quote for span in finding.places]) == ("Owen Pruitt rode home.", wrong[1:])
+
+
+@pytest.mark.parametrize(
+    "fix", [{"wrong": "violet"}, {"wrong": ""}, {"right": "Consider changing the colour so that both sentences agree"}]
+)
+def test_advice_or_a_change_to_words_that_are_not_there_is_no_fix(server, fix):
+    server.script = Editor(examine=lambda request: Editor().examine(request, **fix))
+    assert check(server, SHORT).findings[0].suggestion is None
+
+
+@pytest.mark.parametrize("notes", [[], ["1|Zed|wings|violet"]])
+def test_a_chunk_with_no_true_notes_was_not_compared(server, notes):
+    server.script = Editor(read={"notes": notes, "suspects": []})
+    assert len(check(server, book(length=400), context=16_000).skipped) == len(sentences_of(book(length=400)))

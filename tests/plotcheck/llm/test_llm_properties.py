@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plotcheck.llm.cutting import cut, strength
-from plotcheck.llm.replies import parse_chunk, parse_clashes, parse_groups, parse_verdict, parse_whole
+from plotcheck.llm.replies import ChunkReply, PageReply, PairReply, VerdictsReply
 
-KEYS = "contradictions facts cast same verdict passage evidence line quote notes confidence explanation fix".split()
+KEYS = "suspects verdicts suspicion verdict finding passage evidence why quotes words notes confidence".split()
 ANY_JSON = st.recursive(
     st.none() | st.integers() | st.floats() | st.sampled_from(["", "error", "ask", "7", "\ud800"]),
     lambda inner: st.lists(inner, max_size=7) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=4),
@@ -39,6 +39,6 @@ def test_an_insertion_changes_only_the_runs_near_it(seed):
 
 @given(st.dictionaries(st.sampled_from(KEYS), ANY_JSON, min_size=4))
 def test_any_json_is_either_read_or_refused_as_invalid(reply):
-    for parse in (parse_whole, parse_chunk, parse_groups, parse_clashes, parse_verdict):
+    for form in (ChunkReply, PageReply, VerdictsReply, PairReply):
         with suppress(ValueError):
-            assert parse(json.dumps(reply)) is not None
+            assert isinstance(form.parse(json.dumps(reply)), form)

@@ -1,0 +1,83 @@
+"""A trial of a model on a short story with known slips, before it is trusted with a book."""
+
+import re
+import time
+import tomllib
+from dataclasses import dataclass, replace
+from importlib.resources import files
+
+from ficclaim_core.readers import document_from_text
+from plotcheck.choice.saved import Choice
+from plotcheck.findings import Finding
+from plotcheck.llm import CheckSettings, LLMEngine, Pace, usage_line
+from plotcheck.reports.wording import counted
+
+# One slip may be missed, and one false alarm raised.
+MISTAKES_ALLOWED = 1
+
+
+@dataclass(frozen=True)
+class Trial:
+    choice: Choice
+    """The one that was tried, with its measured pace. After a failure its task is `confirm`."""
+    caught: list[str]
+    missed: list[str]
+    false_alarms: list[Finding]
+    unchecked: str | None
+    """Why some of the story went unchecked, if any did."""
+    usage: str
+
+    @property
+    def passed(self) -> bool:
+        return not self.unchecked and max(len(self.missed), len(self.false_alarms)) <= MISTAKES_ALLOWED
+
+    @property
+    def summary(self) -> list[str]:
+        return [
+            *(f"Caught: {slip}." for slip in self.caught),
+            *(f"Missed: {slip}." for slip in self.missed),
+            *(f"False alarm: {finding.explanation}" for finding in self.false_alarms),
+            *([f"Unchecked: {self.unchecked}."] if self.unchecked else []),
+            self.usage,
+            f"{self.choice.model} {'passed' if self.passed else 'failed'} its trial: it caught {len(self.caught)} of "
+            f"{len(self.caught) + len(self.missed)} slips, with {counted(len(self.false_alarms), 'false alarm')}. "
+            + (
+                "A book is harder than this story."
+                if self.passed
+                else "It will not be given your book to read. The default engine will read it, and this model will "
+                "only be asked about doubtful findings, which may add nothing. A larger model would find far more."
+            ),
+        ]
+
+
+def try_choice(choice: Choice, api_key: str | None = None) -> Trial:
+    """Have the model alone check a story of 500 words, which takes two requests.
+
+    Args:
+        choice: The model and its server.
+        api_key: Its key, if that is neither saved nor in the environment.
+    """
+    known = tomllib.loads((files(__package__) / "trial.toml").read_text("utf-8"))
+    sentences, llm = document_from_text(known["story"]).sentences, choice.open(api_key)
+    # A reply from the cache would prove nothing of the key, or of what the server runs today.
+    llm.reads_cache = False
+    started = time.monotonic()
+    report = LLMEngine(llm).check(sentences)
+    seconds, billed, answered = time.monotonic() - started, llm.meter.usage.tokens_received, llm.meter.answer_tokens
+    pace = Pace(round(billed / seconds, 2), round(max(1, billed / answered), 2)) if answered else choice.pace
+    shown = [finding for finding in report.findings if finding.confidence >= CheckSettings().min_confidence]
+    caught = [slip["about"] for slip in known["slips"] if any(_catches(finding, slip) for finding in shown)]
+    trial = Trial(
+        replace(choice, pace=pace),
+        caught,
+        [slip["about"] for slip in known["slips"] if slip["about"] not in caught],
+        [finding for finding in shown if not any(_catches(finding, slip) for slip in known["slips"])],
+        report.skipped[0].reason if report.skipped else None,
+        usage_line(llm),
+    )
+    return replace(trial, choice=replace(trial.choice, task="read" if trial.passed else "confirm"))
+
+
+def _catches(finding: Finding, slip: dict[str, str]) -> bool:
+    quotes = [span.quote for span in (finding.passage, *finding.evidence)]
+    return all(any(re.search(slip[side], quote) for quote in quotes) for side in ("passage", "evidence"))
