@@ -57,6 +57,8 @@ class _TransientError(Exception):
 
 
 class RemoteLLM(LLM):
+    server: Server
+
     def __init__(self, model: str, server: Server, settings: RemoteSettings) -> None:
         super().__init__(model, (model, server.url), settings.concurrency)
         self.server, self.settings = server, settings

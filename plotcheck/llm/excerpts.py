@@ -30,8 +30,8 @@ class ExcerptFinder:
         for place, index in enumerate(suspect.sentences):
             share = min(around if place < 2 else around // 3, (room - self.size(shown)) // (2 if place == 0 else 1))
             self._add(shown, self._outward(index), self.size(shown) + share)
-        hits = ([hit] for hit in self._search(" ".join([suspect.why, *suspect.values]), shown))
-        self._add(shown, hits, min(room, self.size(shown) + around))
+        related = ([hit] for hit in self._search(" ".join([suspect.why, *suspect.values]), shown))
+        self._add(shown, related, min(room, self.size(shown) + around))
         return shown
 
     def _add(self, shown: set[int], runs: Iterable[Sequence[int]], room: int) -> None:
