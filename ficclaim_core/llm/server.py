@@ -16,6 +16,15 @@ LOOKUP_SECONDS = 10.0
 SMALLEST_USUAL_WINDOW = 4096
 _PLAIN_HEADERS = "host accept accept-encoding content-length content-type user-agent x-stainless-raw-response".split()
 _WINDOW_FIELDS = ("context_length", "context_window", "max_context_length", "max_model_len", "max_input_tokens")
+_NOT_FOR_CHAT = re.compile(r"embed|rerank|whisper|tts|transcribe|audio|realtime|image|dall-e|moderation", re.IGNORECASE)
+
+
+class BadKeyError(FicClaimError):
+    """The server refuses the key, or wants one."""
+
+
+class NoModelListError(FicClaimError):
+    """The server answers, but not with its models."""
 
 
 class Server:
@@ -74,7 +83,7 @@ class Server:
         return self.client.chat.completions.with_raw_response.create(**arguments, timeout=timeout).text
 
     def models(self) -> list[str]:
-        """The names of the models that it offers."""
+        """The names of the chat models that it offers."""
         import openai
 
         try:
@@ -88,8 +97,9 @@ class Server:
         except ParseError:
             listing = None
         if not isinstance(listing, list | dict) or (isinstance(listing, dict) and "data" not in listing):
-            raise FicClaimError(f"{self.url} gives no list of models. Its URL usually ends in /v1.")
-        return sorted({str(row["id"]) for row in _rows(listing, "data") if "id" in row})
+            raise NoModelListError(f"{self.url} gives no list of models. Its URL usually ends in /v1.")
+        names = {str(row["id"]) for row in _rows(listing, "data") if "id" in row}
+        return sorted(name for name in names if not _NOT_FOR_CHAT.search(name))
 
     def context_window(self, model: str, load_seconds: float, assumed: int | None = None) -> int | None:
         """The window that `model` really has here, where the server tells. None of the user's text is sent.
@@ -131,9 +141,9 @@ class Server:
         # llama.cpp serves its one model under any name.
         return _count(served[0] if len(served) == 1 else _row(served, "id", model), "meta", "n_params")
 
-    def bad_key(self, status: int) -> FicClaimError:
+    def bad_key(self, status: int) -> BadKeyError:
         fault = "did not accept the key" if self.credentials.key else "wants a key"
-        return FicClaimError(f"{self.url} {fault} (HTTP {status}). {self._remedy}")
+        return BadKeyError(f"{self.url} {fault} (HTTP {status}). {self._remedy}")
 
     def unreachable(self) -> FicClaimError:
         return FicClaimError(f"Cannot reach the LLM server at {self.url}. Start it, or check its URL.")

@@ -8,6 +8,7 @@ from contextlib import suppress
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import Price, Server
 from ficclaim_core.llm.providers import HOSTED_PROVIDERS, LOCAL_PROVIDERS, Provider
+from ficclaim_core.llm.server import BadKeyError, NoModelListError
 from ficclaim_core.terminal import printable
 from plotcheck.choice.saved import Choice, choice_path, forget_choice, load_choice, save_choice
 from plotcheck.choice.servers import destination, find_local_servers
@@ -69,22 +70,33 @@ def _ask_for_server(local_providers: Sequence[Provider]) -> str | None:
     return _ask("Its URL, which usually ends in /v1: ") if picked == other else servers.get(picked, picked)
 
 
-def _ask_for_key(server: Server) -> str | None:
-    if server.is_on_this_machine:
-        with suppress(FicClaimError):
+def _wants_key(server: Server) -> bool:
+    try:
+        with suppress(NoModelListError):
             server.models()
-            return None
+    except BadKeyError:
+        return True
+    return False
+
+
+def _ask_for_key(server: Server) -> str | None:
+    if server.is_on_this_machine and not _wants_key(server):
+        return None
     otherwise = f"to use {server.credentials.variable}" if server.credentials.key else "if it needs none"
     return _ask(f"The key for {server.url} (Enter {otherwise}): ", hidden=True) or None
 
 
 def _ask_for_model(server: Server) -> str:
-    models = server.models()
+    try:
+        models = server.models()
+    except NoModelListError as error:
+        _tell(str(error))
+        models = []
     while len(models) > LONGEST_MENU:
         part = _ask(f"It has {len(models)} models. Type part of a name: ")
         models = [part] if part in models else [name for name in models if part.lower() in name.lower()] or models
     if not models:
-        return _ask("It lists no models. Type the name of one: ")
+        return _ask("No model is listed. Type the name of one: ")
     _tell("Which model? Choose the largest chat model that you can.")
     return _pick(models)
 

@@ -28,6 +28,7 @@ from plotcheck.llm.settings import CheckSettings
 from plotcheck.reports.wording import counted
 
 CHAT_MESSAGE = "Please follow the instructions at the top of the attached file."
+LONGEST_REPLY = 500_000
 _DONE = re.compile(r"""["“”]done["“”]\s*:\s*["“”]?(\w+)""")
 
 
@@ -99,6 +100,10 @@ def _read_replies(replies: Sequence[str]) -> tuple[list[ReportedError[Quote]], s
     """The errors, and the codes of the parts that were answered. A part with a garbled line was not."""
     errors, codes = [], set()
     for reply in replies:
+        if len(reply) > LONGEST_REPLY:
+            raise FicClaimError(
+                f"A chat's reply is over the limit of {LONGEST_REPLY:,} characters. Copy the reply alone."
+            )
         pieces = _DONE.split(reply)
         for lines, code in zip(pieces[::2], [*pieces[1::2], ""], strict=True):
             whole = [error for each in json_objects(lines) if (error := _error(each))]

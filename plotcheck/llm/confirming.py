@@ -7,7 +7,7 @@ from typing import Literal, get_args
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import LLM, Message
-from ficclaim_core.text.document import Sentence, Span, plain
+from ficclaim_core.text.document import Sentence, plain
 from plotcheck.engine import Engine, Fact
 from plotcheck.findings import Finding, Report, Skipped
 from plotcheck.llm.job import Stage
@@ -51,7 +51,7 @@ class ConfirmingEngine:
         report, threshold = self.default_engine.check(sentences), self.default_min_confidence
         doubtful = (finding for finding in report.findings if finding.confidence < threshold and finding.evidence)
         asked = sorted(doubtful, key=lambda each: -each.confidence)[: most_questions(sentences, self.settings)]
-        requests = [pair_request(finding.evidence[0], finding.passage) for finding in asked]
+        requests = [pair_request(finding.evidence[0].quote, finding.passage.quote) for finding in asked]
         replies = self.llm.chat(requests, max_tokens=CONFIRM.longest_reply, schema=PairReply, label=CONFIRM.label)
         confirmed: list[Finding] = []
         skipped = list(report.skipped)
@@ -72,5 +72,5 @@ class ConfirmingEngine:
         return self.default_engine.facts(sentences)
 
 
-def pair_request(first: Span, second: Span) -> list[Message]:
-    return conversation(CONFIRM.prompt, fenced("first", plain(first.quote)), fenced("second", plain(second.quote)))
+def pair_request(first: str, second: str) -> list[Message]:
+    return conversation(CONFIRM.prompt, fenced("first", plain(first)), fenced("second", plain(second)))

@@ -124,3 +124,9 @@ def test_setup_without_answers_is_one_line(server, answers, command):
     answers()
     result = command("--setup", "--base-url", server.url)
     assert result.code == 2 and "terminal" in result.err
+
+
+def test_a_server_with_no_list_of_models_takes_a_typed_name(server, answers, command):
+    server.script, server.pages = finding(SLIPS), {}
+    answers("mine", "y")
+    assert command("--setup", "--base-url", server.url).code == 0 and load_choice().model == "mine"
