@@ -8,7 +8,7 @@ from typing import Any
 from ficclaim_core.llm import LLM, Message, Reply, Usage
 from ficclaim_core.text.document import Sentence
 from plotcheck.llm.comparing import COMPARE, compare, page_limit
-from plotcheck.llm.confirming import CONFIRM, Task, most_questions, task_for
+from plotcheck.llm.confirming import CONFIRM, Task, control_pairs, most_questions, task_for
 from plotcheck.llm.examining import EXAMINE, TOKENS_PER_SUSPICION, batch_limits, examine
 from plotcheck.llm.job import Job, Stage
 from plotcheck.llm.prompting import conversation
@@ -155,7 +155,7 @@ def _expected(job: Job, sizes: ReplySizes) -> list[Usage]:
 
 def _confirming_stages(job: Job, sizes: ReplySizes) -> list[Usage]:
     """The most that it may ask, since only the default engine's own run would show how many findings it doubts."""
-    count = most_questions(job.story, job.settings)
+    count = most_questions(job.story, job.settings) + sum(map(len, control_pairs()))
     return [_stage(job, CONFIRM, count, count * sizes.pair, count * sizes.pair_reply)]
 
 

@@ -28,4 +28,6 @@ class CheckSettings:
     """A model with fewer parameters than this is given narrow questions."""
     words_per_question: int = 250
     """A small model is asked about one doubtful finding for so many words."""
+    false_controls_allowed: int = 0
+    """How many of the harmless control pairs a small model may confirm, and still be asked."""
     chat_part: int = 9000

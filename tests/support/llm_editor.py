@@ -5,6 +5,7 @@ import random
 import re
 from itertools import combinations
 
+from plotcheck.llm.confirming import control_pairs
 from plotcheck.llm.prompting import instructions
 
 STAGES = ("read", "compare", "examine", "confirm")
@@ -99,8 +100,9 @@ class Editor:
         return {"verdicts": verdicts}
 
     def confirm(self, request):
-        eyes = {colour for _, colour in _EYES.findall(request.last)}
-        return {"subject": "eyes", "first_says": "", "second_says": "", "contradiction": len(eyes) == 2}
+        """It knows the control pairs by heart."""
+        is_error = "eyes" in request.last or any(second in request.last for _, second in control_pairs()[0])
+        return {"subject": "eyes", "first_says": "", "second_says": "", "contradiction": is_error}
 
 
 def _quote(line, found):

@@ -86,10 +86,15 @@ def test_a_less_sure_finding_gives_way_only_to_a_model_that_has_outdone_the_engi
 
 def test_a_small_model_is_asked_only_about_doubtful_findings(run, server):
     doubtful = ["Mara's eyes were perhaps brown.", "Ida's coat was red.", "Ida's coat was perhaps blue."]
-    server.script = Editor(confirm=lambda r: Editor().confirm(r) | {"contradiction": "eyes" in r.last})
     result = run([BLUE, RED, *filler(10), BLACK, *doubtful], model="granite3.3:2b")
     assert result.quotes == [BLACK, doubtful[0]] and "did not read the story" in result.err
-    assert [stage_of(request) for request in server.requests] == ["confirm"] * 2
+    assert {stage_of(request) for request in server.requests} == {"confirm"}
+
+
+def test_a_small_model_that_agrees_with_everything_adds_no_false_alarms(run, server):
+    server.script = Editor(confirm=lambda request: Editor().confirm(request) | {"contradiction": True})
+    result = run([RED, BLACK, "Ida's coat was red.", "Ida's coat was perhaps blue."], "--llm-task", "confirm")
+    assert result.quotes == [BLACK] and "its answers were not used" in result.err
 
 
 @pytest.mark.parametrize(

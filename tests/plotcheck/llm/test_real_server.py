@@ -5,9 +5,8 @@ import os
 import pytest
 
 from ficclaim_core.llm import Problem, Server, open_llm
-from ficclaim_core.readers import document_from_text
-from plotcheck.llm import ConfirmingEngine
-from tests.support.fake_engine import FakeEngine
+from plotcheck.llm.confirming import pair_request
+from plotcheck.llm.replies import PairReply
 
 URL, MODEL = os.environ.get("FICCLAIM_TEST_BASE_URL"), os.environ.get("FICCLAIM_TEST_LLM")
 
@@ -32,6 +31,12 @@ def test_a_reply_that_runs_out_of_tokens_is_cut_off_and_counted(llm):
 
 
 def test_a_narrow_question_is_answered_in_the_form_asked_for(llm):
-    story = document_from_text("Mara's eyes were blue. Mara's eyes were perhaps brown.").sentences
-    report = ConfirmingEngine(llm, FakeEngine()).check(story)
-    assert not report.skipped and llm.meter.usage.requests == 1
+    question = pair_request("Mara's eyes were blue.", "Mara's eyes were brown.")
+    [reply] = llm.chat([question], max_tokens=200, schema=PairReply)
+    assert "blue" in PairReply.parse(reply.text).first_says.lower() and llm.meter.usage.requests == 1
+
+
+def test_a_request_beyond_its_window_is_not_taken_for_read(llm):
+    """Digits cost more tokens than the estimate allows for, so only the server can tell."""
+    digits = "1 2 3 4 5 6 7 8 9 " * (llm.context_tokens // 6)
+    assert llm.chat([digits], max_tokens=4)[0].problem is Problem.TOO_LONG
