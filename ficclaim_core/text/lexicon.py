@@ -1,12 +1,18 @@
 """The word lists that several parts share, in lower case."""
 
 import re
+from collections.abc import Iterable
 
 MALE, FEMALE = "male", "female"
 
 
 def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
+
+
+def any_of(choices: Iterable[str]) -> str:
+    """A regular expression for any of `choices`, the longest first."""
+    return f"(?:{'|'.join(sorted(choices, key=lambda choice: (-len(choice), choice)))})"
 
 
 def by_gender(male: str, female: str, either: str = "") -> dict[str, str]:

@@ -9,7 +9,9 @@ from typing import Self, overload
 
 from ficclaim_core.text.cast import Cast, Identities
 from ficclaim_core.text.cast.analysis import find_cast
+from ficclaim_core.text.details import Detail, find_details
 from ficclaim_core.text.document import Sentence, Span
+from ficclaim_core.text.facts import Outline, StoryFact, find_facts
 from ficclaim_core.text.speech import find_speech
 from ficclaim_core.text.tagging import Token, tag_sentence
 
@@ -90,6 +92,22 @@ class Story(Sequence[Sentence]):
     def narrators(self) -> list[str | None]:
         """For each sentence, who the narration's "I" is: a name, `NARRATOR`, or None in the third person."""
         return self.cast.narrators
+
+    @cached_property
+    def details(self) -> list[Detail]:
+        """The numbers, days, colours and other values that the sentences give, in reading order."""
+        return find_details(self)
+
+    @cached_property
+    def outlines(self) -> list[Outline]:
+        """Each sentence in the form that patterns read."""
+        tokens, spoken, mentions = self.tokens, self.spoken, self.cast.mentions
+        return [Outline.of(n, sentence.text, tokens[n], spoken[n], mentions[n]) for n, sentence in enumerate(self)]
+
+    @cached_property
+    def facts(self) -> list[StoryFact]:
+        """What is said of each person, place and thing, in reading order."""
+        return find_facts(self)
 
     @cached_property
     def chapters(self) -> list[int]:

@@ -6,8 +6,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ficclaim_core.errors import FicClaimError
+from ficclaim_core.progress import progress
 from ficclaim_core.storage.files import read_json_lines
-from ficclaim_core.terminal import progress
 from ficclaim_core.text.document import plain
 from ficclaim_core.text.sentences import Bounds
 from ficclaim_dataset.corpus import Corpus

@@ -1,5 +1,6 @@
 """A story's graph as a picture."""
 
+import logging
 import math
 import textwrap
 from collections import defaultdict
@@ -7,8 +8,10 @@ from pathlib import Path
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.storage.files import replacing_file
-from ficclaim_core.terminal import printable, say
+from ficclaim_core.terminal import printable
 from modeling_ficver.graphs.graph import KnowledgeGraph
+
+logger = logging.getLogger(__name__)
 
 FORMATS = ("png", "svg", "pdf")
 MOST_NODES = 150
@@ -32,7 +35,7 @@ def draw_graph(graph: KnowledgeGraph, path: str | Path, most_nodes: int = MOST_N
     shown = whole.copy()
     shown.remove_nodes_from(sorted(whole, key=whole.degree, reverse=True)[most_nodes:])
     if len(shown) < len(whole):
-        say(f"Drawing the {len(shown)} best-connected of {len(whole)} nodes.")
+        logger.info(f"Drawing the {len(shown)} best-connected of {len(whole)} nodes.")
     labels = {edge: "\n".join(map(printable, dict.fromkeys(relations[edge]))) for edge in shown.edges}
     side = 4 + 1.3 * math.sqrt(len(shown))
     # A dollar sign in a story is not the start of a formula.

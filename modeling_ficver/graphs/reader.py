@@ -8,8 +8,8 @@ from typing import Any
 
 from ficclaim_core import __version__
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.storage.cache import DiskCache, cache_key
-from ficclaim_core.terminal import progress
+from ficclaim_core.models.batching import batches_of, compute_cached
+from ficclaim_core.storage.cache import DiskCache
 from ficclaim_core.text.story import Story
 from ficclaim_core.text.tagging import tag_sentence
 from modeling_ficver.graphs.cleaning import clean_triples
@@ -56,16 +56,15 @@ class GraphReader:
         self.corenlp.close()
 
     def _stored(self, kind: str, stories: Sequence[Sentences], compute: Callable[[list[Any]], list[Any]]) -> list[Any]:
-        keys = [cache_key(__version__, REVISION, kind, story) for story in stories]
-        stored = self._cache.get_many(keys)
-        missing = list({key: story for key, story in zip(keys, stories, strict=True) if key not in stored}.items())
-        for first in progress(range(0, len(missing), STORIES_PER_PIECE), f"Reading stories ({kind}), batch"):
-            piece = dict(missing[first : first + STORIES_PER_PIECE])
-            results = compute(list(piece.values()))
-            fresh = {key: json.dumps(result).encode() for key, result in zip(piece, results, strict=True)}
-            self._cache.put_many(fresh)
-            stored |= fresh
-        return [json.loads(stored[key]) for key in keys]
+        stored = compute_cached(
+            stories,
+            lambda piece: [json.dumps(result).encode() for result in compute(piece)],
+            cache=self._cache,
+            identity=(__version__, REVISION, kind),
+            batches=batches_of(STORIES_PER_PIECE),
+            label=f"Reading stories ({kind})",
+        )
+        return [json.loads(result) for result in stored]
 
     def _extract(self, stories: list[Sentences]) -> list[list[Triple]]:
         if self.extractor == "corenlp":

@@ -38,7 +38,7 @@ class LocalEngine:
     def check(self, sentences: Sequence[Sentence]) -> Report:
         story = Story(_without_repeats(sentences))
         scored = self._cascade.score(story, self._cascade.shortlist(story))
-        return Report(findings_from(story, find_clashes(story), scored, self._calibration), notes=[LIMITS])
+        return Report(findings_from(story, find_clashes(story.analysed), scored, self._calibration), notes=[LIMITS])
 
     def facts(self, sentences: Sequence[Sentence]) -> list[Fact]:
         return read_facts(sentences)

@@ -61,7 +61,7 @@ def test_cleaning_drops_overlaps_and_merges_only_clear_aliases():
         Triple("Mary", "opened", "the oak door", 0),
         *raw[2:],
     ]
-    assert clean_triples([*raw, Triple("poor Mary", "wants", "tea", 4)])[-1].subject == "Mary"
+    assert clean_triples([*raw, Triple("poor Mary", "wants", "tea", 4)], {"Mary": "Mary"})[-1].subject == "Mary"
 
 
 def test_components_are_counted():

@@ -1,11 +1,11 @@
 import pytest
 
 from ficclaim_core.readers import document_from_text
+from ficclaim_core.text.story import Story
 from plotcheck.local.facts import read_facts
 from plotcheck.local.rules import find_clashes
-from plotcheck.local.story import Story
 
-FILLER = " The rain went on. Nobody came to the door. "
+FILLER = " The rain went on. The fire burned low. "
 
 
 def clashes(earlier, later):
@@ -31,6 +31,13 @@ def clashes(earlier, later):
         ("Mara was thirty-four years old.", "Mara was twenty-nine years old.", "number", None),
         ("Mara was twelve.", "Mara was 19 years old.", "number", None),
         ("Mara was born in 1890.", "In 1920 Mara was forty years old.", "time", None),
+        ("Mara was twelve. Seven years passed.", "Mara was twenty-five.", "number", None),
+        ("Mara was born in 1890.", "Mara died in 1950, aged seventy.", "time", None),
+        ("Mara was thirty. Tom was twenty.", "Mara was two years older than Tom.", "number", None),
+        ("Mara was thirty.", "Mara had worked at the mill for forty years.", "time", None),
+        ("It burned ten years ago, in 1990.", "It had opened in 1950, thirty years ago.", "time", None),
+        ("The mill opened in 1950.", "Ten years later, in 1970, it shut.", "time", ("1970", "1960")),
+        ('Tom put on his hat and left. "Good," said Mara.', '"I agree," said Tom.', "presence", None),
         ("Friday, May 3\nMara woke.", "It was Monday, May 5.", "time", ("monday", "sunday")),
         ("It was Tuesday.", "The next morning, Friday, she left.", "time", ("friday", "wednesday")),
         ("That winter Tomas died.", "Then Tomas walked in with the wood.", "presence", None),
@@ -57,6 +64,14 @@ def test_a_slip_is_found_once(earlier, later, kind, mend):
         ("Mara had five sisters.", "Mara walked with her two sisters."),
         ("Mara had two sons. A baby came in June.", "Mara had three sons."),
         ("Mara was twelve. Seven years passed.", "Mara was nineteen."),
+        ("Mara was born in 1890.", "Mara died in 1950, aged sixty."),
+        ("Mara was thirty. Tom was twenty.", "Mara was ten years older than Tom."),
+        ("Mara was sixty.", "Mara had worked at the mill for forty years."),
+        ("It burned ten years ago, in 1990.", "It had opened in 1950, fifty years ago."),
+        ("The mill opened in 1950.", "Ten years later, in 1960, it shut."),
+        ('Tom put on his hat and left. "Good," said Mara. Tom came back.', '"I agree," said Tom.'),
+        ('Tom put on his hat and left. "Good," said Mara.\n\n* * *\n\n', '"I agree," said Tom.'),
+        ("Tom put on his hat and left. He crossed the yard.", '"Cold," said Tom.'),
         ("Mara was thirty.", "When Mara was six, the barn burned."),
         ("Mara was born in 1890.", "In 1920 Mara was twenty-nine years old."),
         ("Friday, May 3\nMara woke.", "It was Monday, May 6."),
@@ -81,8 +96,7 @@ def test_facts_carry_their_quote_and_who_asserts_them():
     facts = read_facts(document_from_text(text).sentences)
     assert [(fact.entity, fact.attribute, fact.value, fact.asserted_by) for fact in facts] == [
         ("Mara", "eye colour", "blue", "narrator"),
-        ("Mara's ring", "look", "silver", "narrator"),
-        ("Timeline", "date", "1904", "narrator"),
-        ("Tomas", "age", "12", "dialogue"),
+        ("Mara's ring", "material", "silver", "narrator"),
+        ("Tomas", "age", "12", "Mara"),
     ]
     assert all(text[fact.span.start : fact.span.end] == fact.span.quote for fact in facts)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from ficclaim_core.progress import progress
 from ficclaim_core.storage.files import replacing_file
-from ficclaim_core.terminal import progress
 from ficclaim_core.text.cast.analysis import find_cast
 from ficclaim_core.text.cast.ranker import SHIPPED_WEIGHTS, Features, Place, Ranker, Rankers
 from ficclaim_core.text.document import Document

@@ -31,7 +31,7 @@ def group_forms(
     """The forms of each entity."""
     groups = _Groups(profiles)
     people = [form for form, profile in profiles.items() if profile.kind in ("person", "animal")]
-    full = [form for form in people if len(parse_name(form).words) > 1]
+    full = [form for form in people if len(parse_name(form).words) > 1 and " of " not in form]
     _join_full_names(groups, full)
     _join_short_names(groups, people, full)
     _join_nicknames(groups, people)

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from ficclaim_core.text.cast.memory import Character, Memory, step
 from ficclaim_core.text.cast.profiles import stated_noun
 from ficclaim_core.text.cast.ranker import Features, Rankers
-from ficclaim_core.text.cast.references import FIRST, NAME, OWNER, THIRD, Reference
+from ficclaim_core.text.cast.references import FIRST, NAME, OWNER, SUBJECT, THIRD, Reference
 from ficclaim_core.text.cast.turns import Passage
 from ficclaim_core.text.cast.vocabulary import KIND_OF_NOUN
 from ficclaim_core.text.lexicon import KIN, words
@@ -68,6 +68,9 @@ class Antecedents:
                 if relative and one.word in _ONLY_ONE and before and before.confidence > _LEAST_FOR_DESCRIPTION:
                     self._characters[relative] = self._characters[name.entity]
                 return
+        if before and self._is_aside(before, one):
+            one.entity, one.confidence, one.odds = before.entity, 0.9 * before.confidence, None
+            return
         if one.determiner != "a" and not relative:
             self._rank(
                 "description", one, passage, (one.determiner, one.role, one.is_spoken, one is passage.tag, one.word)
@@ -84,6 +87,16 @@ class Antecedents:
         if not character.is_named:
             character.anchor = one
             character.told_at += [one.moment] * (not one.is_spoken)
+
+    def _is_aside(self, before: Reference, one: Reference) -> bool:
+        """Whether `one` says more of `before`, as in "Ketterly, the ropemaker, a silent woman with grey eyes"."""
+        if one.determiner != "a" or before.sentence != one.sentence or before.entity not in self._characters:
+            return False
+        between = self._sentences[one.sentence][before.last : one.start]
+        is_plain = all(not token.tag.startswith("VB") or token.lemma == "be" for token in between)
+        is_known = before.role != OWNER and before.determiner != "a" and one.word not in KIN and one.role != SUBJECT
+        agrees = bool(one.gender) and self._characters[before.entity].may_be(one.gender)
+        return bool(between) and between[-1].text == "," and is_plain and is_known and agrees and not one.is_spoken
 
     def _rank(self, task: str, one: Reference, passage: Passage, shared: Features) -> None:
         candidates = self._candidates(one)

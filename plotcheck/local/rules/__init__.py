@@ -1,12 +1,14 @@
-"""Plain logic, for the slips where it beats a model."""
+"""Plain logic over the story's facts, for the slips where it beats a model."""
 
-from plotcheck.local.rules.calendar import ages, dates, weekdays
+from ficclaim_core.text.story import Story
+from plotcheck.local.rules import ages, calendar, names, people, presence
 from plotcheck.local.rules.clash import Clash, Reading
-from plotcheck.local.rules.names import drifting_names, renamed_relatives
-from plotcheck.local.rules.people import colours, counts, walking_dead
-from plotcheck.local.story import Story
 
-RULES = (colours, counts, walking_dead, ages, dates, weekdays, drifting_names, renamed_relatives)
+RULES = (
+    *(people.colours, people.counts, people.renamed_relatives, names.drifting_names),
+    *(ages.changing_ages, ages.ages_and_years, ages.age_gaps, ages.lifetimes, ages.counted_years),
+    *(calendar.dates, calendar.weekdays, presence.walking_dead, presence.acting_after_leaving),
+)
 
 __all__ = ["RULES", "Clash", "Reading", "find_clashes"]
 

@@ -1,20 +1,17 @@
-"""Ages, dates and weekdays that do not add up."""
+"""Dates and weekdays that do not add up."""
 
 import re
 from collections.abc import Iterator
 from datetime import date
 from itertools import pairwise
 
-from plotcheck.local.outline import NUMBER, Outline, number_value
+from ficclaim_core.text.facts.outline import NUMBER, Outline, number_value
+from ficclaim_core.text.lexicon import MONTHS, ORDINALS, WEEKDAYS, any_of
+from plotcheck.local.rules.ages import YEARS_PASS
 from plotcheck.local.rules.clash import Clash, Reading
-from plotcheck.local.statements import MONTH, MONTHS, WEEKDAY, WEEKDAYS
 
-_ORDINALS = (
-    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
-    "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
-).split()
-_ORDINALS += [*(f"twenty-{word}" for word in _ORDINALS[:9]), "thirtieth", "thirty-first"]
-_DAY = rf"(?P<day>\d{{1,2}}(?:st|nd|rd|th)?|{'|'.join(_ORDINALS)})(?![\w:-])"
+WEEKDAY, MONTH = any_of(WEEKDAYS), any_of(MONTHS)
+_DAY = rf"(?P<day>\d{{1,2}}(?:st|nd|rd|th)?|{'|'.join(ORDINALS)})(?![\w:-])"
 _WEEKDAY_FIRST = rf"\b(?P<weekday>{WEEKDAY}) (?:(?:morning|afternoon|evening|night) )?(?:, )?(?:the )?"
 _YEAR = r"(?: ,)?(?: (?P<year>\d{4}))?"
 _DATES = (
@@ -27,32 +24,8 @@ _DAYS_ON = re.compile(
     rf" (?:, |was |, on |being )(?:a )?(?P<weekday>{WEEKDAY})\b"
 )
 _DAYS_PASS = re.compile(rf"\b(?:days?|weeks?|months?|years?|next morning|tomorrow|{WEEKDAY})\b")
-_YEARS_PASS = re.compile(r"(?<!\w)years?\b(?! old| of age|-old)|\b(?:decades?|birthdays?|grew up|[12]\d{3})\b")
-_LOOKS_BACK = re.compile(r"\b(?:when|until|since|ago|then|before|after|by the time|remember\w*|back)\b")
-_IN_YEAR = re.compile(r"\b(?:in|of) (?P<year>[12]\d{3})\b")
 WEEKDAY_REACH = 40
 DAYS_IN_A_SEASON = 100
-
-
-def ages(reading: Reading) -> Iterator[Clash]:
-    births = {group[0].entity: group[0] for group in reading.narrated("year of birth")}
-    for statements in reading.narrated("age"):
-        name = statements[0].entity
-        for statement in statements:
-            year = _IN_YEAR.search(reading.outlines[statement.index].text)
-            if year and (birth := births.get(name)):
-                due = int(year["year"]) - int(birth.value)
-                if not 0 <= due - int(statement.value) <= 1:
-                    why = (
-                        f"Born in {birth.value}, {name} would be about {due} in {year['year']}, not {statement.value}."
-                    )
-                    yield Clash(min(birth.index, statement.index), max(birth.index, statement.index), "time", why)
-        present = [s for s in statements if not _LOOKS_BACK.search(reading.outlines[s.index].text)]
-        for one, other in pairwise(present):
-            growth = int(other.value) - int(one.value)
-            if growth < 0 or (growth > 1 and not reading.says(_YEARS_PASS, one.index + 1, other.index)):
-                why = f"{name[0].upper()}{name[1:]} is {one.value} earlier and {other.value} here."
-                yield Clash(one.index, other.index, "number", why)
 
 
 def dates(reading: Reading) -> Iterator[Clash]:
@@ -67,7 +40,7 @@ def dates(reading: Reading) -> Iterator[Clash]:
         is_near = bool(gaps) and 0 <= min(gaps) <= DAYS_IN_A_SEASON
         clashes = same_year and is_near and other["weekday"] not in due
         # One wrong date disagrees with both its neighbours, but is one slip.
-        just_clashed = clashes and not just_clashed and not reading.says(_YEARS_PASS, earlier + 1, later - 1)
+        just_clashed = clashes and not just_clashed and not reading.says(YEARS_PASS, earlier + 1, later - 1)
         if just_clashed:
             why = f"Counting from the earlier date, this one is a {due[0].title()}, not a {other['weekday'].title()}."
             yield Clash(earlier, later, "time", why, (other["weekday"], due[0]))
@@ -77,7 +50,12 @@ def weekdays(reading: Reading) -> Iterator[Clash]:
     today: tuple[int, str] | None = None
     for outline in reading.outlines:
         step = _DAYS_ON.search(outline.text)
-        if step and today and outline.index - today[0] <= WEEKDAY_REACH and not outline.is_unsure:
+        if (
+            step
+            and today
+            and outline.index - today[0] <= WEEKDAY_REACH
+            and outline.asserts(outline.word_at(step.end()))
+        ):
             days = number_value(step["days"]) if step["days"] else 1
             due = WEEKDAYS[(WEEKDAYS.index(today[1]) + days) % 7]
             if due != step["weekday"] and not reading.says(_DAYS_PASS, today[0] + 1, outline.index - 1):
@@ -89,12 +67,12 @@ def weekdays(reading: Reading) -> Iterator[Clash]:
 
 def _weekday_set(outline: Outline, step: re.Match[str] | None) -> tuple[int, str] | None:
     match = step or _TODAY.search(outline.text)
-    return (outline.index, match["weekday"]) if match and not outline.is_unsure else None
+    return (outline.index, match["weekday"]) if match and outline.asserts(outline.word_at(match.end())) else None
 
 
 def _days_between(one: re.Match[str], other: re.Match[str], year: int) -> int | None:
     def as_date(match: re.Match[str]) -> date:
-        day = _ORDINALS.index(match["day"]) + 1 if match["day"] in _ORDINALS else int(match["day"].rstrip("stndrh"))
+        day = ORDINALS.index(match["day"]) + 1 if match["day"] in ORDINALS else int(match["day"].rstrip("stndrh"))
         return date(year, MONTHS.index(match["month"]) + 1, day)
 
     try:

@@ -4,11 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from itertools import pairwise
 
 from ficclaim_core.text.cast import TITLES
 from ficclaim_core.text.tagging import is_common_word
-from plotcheck.local.rules.clash import Clash, Reading, possessive
+from plotcheck.local.rules.clash import Clash, Reading
 
 LEAST_LIKENESS = 0.8
 MOST_USES_OF_A_SLIP = 2
@@ -16,7 +15,6 @@ LEAST_USES_OF_A_NAME = 2
 # Endings that make another word of a name on purpose: a plural, a pet name, a people, a woman's form.
 _ENDING = re.compile(r"(?:e?s|'s|ie|e?y|i?an?s?|ish|ese|ic|o|i|m[ae]n)$")
 _CRY = re.compile(r"(.)\1\1")
-_REMARRIES = re.compile(r"\b(?:(?:re)?married|divorc\w+|widow\w*|(?:first|second|new|late) (?:wife|husband)|step\w+)\b")
 
 
 def drifting_names(reading: Reading) -> Iterator[Clash]:
@@ -34,16 +32,6 @@ def drifting_names(reading: Reading) -> Iterator[Clash]:
                 yield Clash(
                     before[0], indices[0], "name", f"The name is {name} elsewhere and {slip} here.", (slip, name)
                 )
-                break
-
-
-def renamed_relatives(reading: Reading) -> Iterator[Clash]:
-    for statements in reading.narrated("wife", "husband", "mother", "father"):
-        for one, other in pairwise(statements):
-            shares_a_name = one.value in other.value or other.value in one.value
-            if not shares_a_name and not reading.says(_REMARRIES, one.index, other.index, one.entity):
-                why = f"{possessive(one.entity)} {one.attribute} is {one.value} earlier and {other.value} here."
-                yield Clash(one.index, other.index, "name", why, (other.value, one.value))
                 break
 
 

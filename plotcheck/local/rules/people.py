@@ -1,11 +1,12 @@
-"""Eyes and hair that change colour, families that change size, and the dead who walk."""
+"""Eyes and hair that change colour, families that change size, and relatives who change name."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
-from ficclaim_core.text.cast import NARRATOR
-from plotcheck.local.rules.clash import Clash, Reading, possessive
+from ficclaim_core.text.cast import parse_name
+from ficclaim_core.text.facts import StoryFact
+from plotcheck.local.rules.clash import Clash, Reading, capitalised
 
 _SAME_COLOUR = {
     **dict.fromkeys(("gray", "silver"), "grey"),
@@ -14,6 +15,7 @@ _SAME_COLOUR = {
     **dict.fromkeys(("hazel", "amber"), "brown"),
     "violet": "blue",
 }
+_DISTINCT_COLOURS = ("blue", "green", "brown", "grey", "black", "red", "blond", "white")
 # Eyes redden and hair greys without anyone's slip.
 _PASSING_COLOURS = {"eye colour": ("red", "white"), "hair colour": ("grey", "white")}
 _RECOLOURED = re.compile(
@@ -21,74 +23,54 @@ _RECOLOURED = re.compile(
 )
 _FAMILY_CHANGES = re.compile(r"\b(?:born|birth|bore|died|killed|adopt\w+|baby)\b")
 _YEARS_LATER = re.compile(r"\byears (?:later|passed|went)\b")
-_NOT_REALLY_DEAD = re.compile(
-    r"\b(?:ghosts?|spirit|phantom|spectre|apparition|dream\w*|remember\w*|recall\w*|memor(?:y|ies)|flashback|"
-    r"alive|reviv\w+|resurrect\w+|to life|faked?|surviv\w+|heaven|afterlife|recording|video|letter|diary|"
-    r"(?:years?|months?|weeks?|days?) (?:ago|before|earlier)|before @\d+ (?:died|'s death)|used to|once)\b"
-)
-_ACTS = re.compile(
-    r"(?<!'s )(?<!of )@(?P<who>\d+) (?:\w+ly )?(?:said|says|asked|asks|replied|answered|shouted|whispered|laughed|"
-    r"smiled|grinned|nodded|waved|waves|walked|walks|ran|came|entered|arrived|sat|stood|poured|opened|knocked|handed|"
-    r"shrugged|stepped|carried|brought|joined|drove|rowed|cooked|ate|drank)\b"
-)
-# Someone who goes on acting this often is being told of in retrospect, or has a namesake.
-MOST_ACTS_OF_A_SLIP = 3
-FLASHBACK_REACH = 5
+_REMARRIES = re.compile(r"\b(?:(?:re)?married|divorc\w+|widow\w*|(?:first|second|new|late) (?:wife|husband)|step\w+)\b")
+_SHADES = re.compile(r"^(?:pale|dark|light|deep|bright) ")
+_RELATIVES = ("sons", "daughters", "brothers", "sisters", "children")
 
 
 def colours(reading: Reading) -> Iterator[Clash]:
-    for statements in reading.narrated(*_PASSING_COLOURS):
+    for facts in reading.narrated(*_PASSING_COLOURS):
         first, seen = None, set()
-        for statement in statements:
-            colour = _SAME_COLOUR.get(statement.value, statement.value)
-            if colour in _PASSING_COLOURS[statement.attribute] or colour in seen:
+        for fact in facts:
+            word = _SHADES.sub("", fact.value)
+            colour = _SAME_COLOUR.get(word, word)
+            if colour in _PASSING_COLOURS[fact.attribute] or colour in seen or colour not in _DISTINCT_COLOURS:
                 continue
             seen.add(colour)
             if first is None:
-                first = statement
+                first = fact
             elif seen != {"black", "brown"} and not reading.says(
-                _RECOLOURED, first.index, statement.index, first.entity
+                _RECOLOURED, first.sentence, fact.sentence, first.owner
             ):
-                why = (
-                    f"{possessive(first.entity)} {first.attribute} is {first.value} earlier and {statement.value} here."
-                )
-                yield Clash(first.index, statement.index, "appearance", why, (statement.value, first.value))
+                yield _changed(first, fact, "appearance", (fact.value, first.value))
 
 
 def counts(reading: Reading) -> Iterator[Clash]:
-    for statements in reading.narrated("son count", "daughter count", "brother count", "sister count", "child count"):
-        # "Her two sisters" may be two of five, but "had two sisters" is the whole number.
-        total = next((statement for statement in statements if "'s" not in statement.words), None)
-        for statement in statements:
-            if total is None or statement.index <= total.index or statement.value == total.value:
-                continue
-            text = reading.outlines[statement.index].text
-            is_whole = "'s" not in statement.words or f"all {statement.words}" in text
-            too_many = int(statement.value) > int(total.value)
-            since = (total.index + 1, statement.index)
-            has_changed = reading.says(_FAMILY_CHANGES, *since, about=total.entity) or reading.says(
-                _YEARS_LATER, *since
-            )
-            if (is_whole or too_many) and not has_changed:
-                why = (
-                    f"{possessive(total.entity)} {total.attribute} is {total.value} earlier and {statement.value} here."
-                )
-                yield Clash(total.index, statement.index, "number", why)
+    """ "Her two sisters" may be two of five, but "had two sisters" is the whole number."""
+    for noun in _RELATIVES:
+        some = {facts[0].owner: facts for facts in reading.narrated(f"{noun} mentioned")}
+        for total, *others in reading.narrated(f"number of {noun}"):
+            wrong = [fact for fact in others if fact.value != total.value]
+            wrong += [fact for fact in some.get(total.owner, ()) if int(fact.value) > int(total.value)]
+            for fact in sorted(fact for fact in wrong if fact.sentence > total.sentence)[:1]:
+                since = (total.sentence + 1, fact.sentence)
+                if not reading.says(_FAMILY_CHANGES, *since, about=total.owner) and not reading.says(
+                    _YEARS_LATER, *since
+                ):
+                    yield _changed(total, fact, "number")
+
+
+def renamed_relatives(reading: Reading) -> Iterator[Clash]:
+    for facts in reading.narrated("wife", "husband", "mother", "father"):
+        for one, other in pairwise(facts):
+            # "Mrs. Hale" may well be Anna.
+            names = [parse_name(fact.value) for fact in (one, other)]
+            may_be_one = set(names[0].words) & set(names[1].words) or bool(names[0].titles) != bool(names[1].titles)
+            if not may_be_one and not reading.says(_REMARRIES, one.sentence, other.sentence, one.owner):
+                yield _changed(one, other, "name", (other.value, one.value))
                 break
 
 
-def walking_dead(reading: Reading) -> Iterator[Clash]:
-    acts = defaultdict(list)
-    for outline in reading.outlines:
-        for match in _ACTS.finditer(outline.text):
-            if not outline.is_unsure and not outline.is_spoken(match) and " had " not in outline.text[: match.start()]:
-                acts[outline.who(match)].append(outline.index)
-    for death, *_ in reading.narrated("death"):
-        after = [index for index in acts[death.entity] if index > death.index]
-        if death.entity == NARRATOR or not 0 < len(after) <= MOST_ACTS_OF_A_SLIP:
-            continue
-        is_named = any(m.entity == death.entity and not m.is_pronoun for m in reading.story.cast.mentions[after[0]])
-        if is_named and not reading.says(
-            _NOT_REALLY_DEAD, max(death.index + 1, after[0] - FLASHBACK_REACH), after[0] + 2
-        ):
-            yield Clash(death.index, after[0], "presence", f"{death.entity} acts here, but has died earlier.")
+def _changed(one: StoryFact, other: StoryFact, kind: str, mend: tuple[str, str] | None = None) -> Clash:
+    why = f"{capitalised(one.owner)}'s {one.attribute} is {one.value} earlier and {other.value} here."
+    return Clash(one.sentence, other.sentence, kind, why, mend)

@@ -1,0 +1,20 @@
+"""What a story says of its people, places and things. `Story.facts` is the way in."""
+
+from typing import TYPE_CHECKING
+
+from ficclaim_core.text.facts.belongings import read_belongings
+from ficclaim_core.text.facts.descriptions import read_descriptions
+from ficclaim_core.text.facts.outline import Outline, StoryFact
+from ficclaim_core.text.facts.people import read_people
+
+if TYPE_CHECKING:
+    from ficclaim_core.text.story import Story
+
+__all__ = ["Outline", "StoryFact", "find_facts"]
+
+
+def find_facts(story: "Story") -> list[StoryFact]:
+    """In reading order. Wishes, questions and denials state nothing."""
+    found = [*read_people(story), *read_descriptions(story), *read_belongings(story)]
+    distinct = {(fact.sentence, fact.owner, fact.attribute, fact.value): fact for fact in found}
+    return sorted(distinct.values(), key=lambda fact: fact.sentence)
