@@ -1,11 +1,15 @@
 """The contract between the command and the engines."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Protocol
 
 from ficclaim_core.text.document import Sentence, Span
-from plotcheck.findings import Report
+from plotcheck.findings import Finding, Report
+
+_watcher: ContextVar[Callable[[list[Finding]], None] | None] = ContextVar("findings_watcher", default=None)
 
 
 @dataclass(frozen=True)
@@ -32,3 +36,19 @@ class Engine(Protocol):
 
     def facts(self, sentences: Sequence[Sentence]) -> list[Fact]:
         """What the story establishes, for its bible."""
+
+
+@contextmanager
+def watching_findings(watcher: Callable[[list[Finding]], None]) -> Iterator[None]:
+    """Within the block, and in this thread, `watcher` gets the findings that an engine is sure of before it ends."""
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+def announce_early(findings: list[Finding]) -> None:
+    """For an engine to call. The findings must also be in its report."""
+    if findings and (watcher := _watcher.get()):
+        watcher(findings)
