@@ -51,9 +51,9 @@ def rendered_files() -> dict[Path, str]:
     corrector = {"license": "cc-by-sa-3.0", "dataset": "fever/fever", "provenance": FEVER, "measured": corrected}
     weights = {
         "corrector": ("corrector", "evigenerate/corrector_adapter", corrector),
-        "screen": ("judge", "plotcheck/local/weights/screen", judge),
-        "judge": ("judge", "plotcheck/local/weights/judge", judge),
-        "engine": ("engine", "plotcheck/local/weights", judge),
+        "screen": ("judge", "modeling_ficver/book/weights/screen", judge),
+        "judge": ("judge", "modeling_ficver/book/weights/judge", judge),
+        "engine": ("engine", "modeling_ficver/book/weights", judge),
     }
     cards, shipped = {"ficclaim": _dataset_card(), "ficver": model_card("ficver", _ficver_run(), "runs/five")}, {}
     for name, (kind, folder, known) in weights.items():

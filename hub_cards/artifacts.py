@@ -22,13 +22,13 @@ NEWEST_FORMAT = 1
 
 _MANIFEST, _SCRIPT, _DESCRIPTION = "ficclaim.json", "builder/ficclaim.py", "evidence_dataset.json"
 _ADAPTERS_OF_ENGINE = ("matcher", "screen", "judge")
-_ENGINE_PROVENANCE = "The table is the large judge's last round. Each adapter's folder has its own `results.json`."
+_ENGINE_PROVENANCE = "The table is the large judge's. Each adapter's folder has its own `results.json`."
 # Only what a trainer writes is sent, so checkpoints, notes and keys that share the folder stay at home.
 _MODEL_FILES = (
     "*.safetensors *.safetensors.index.json config.json adapter_config.json generation_config.json "
     "configuration_*.py modeling_*.py tokenizer.json tokenizer_config.json special_tokens_map.json added_tokens.json "
     "tokenizer.model spiece.model spm.model vocab.json vocab.txt merges.txt "
-    f"corrector.json calibration.json blend.json results.json stories.json predictions.jsonl {PLOT}"
+    f"corrector.json calibration.json validation.json blend.json results.json stories.json predictions.jsonl {PLOT}"
 ).split()
 
 
@@ -106,6 +106,9 @@ def _open_model(folder: Path, name: str, on_hub: bool, license: str | None, summ
 
 
 def _kind_of(folder: Path) -> str:
+    if _is_engine(folder):
+        _existing(folder, [f"{adapter}/adapter_model.safetensors" for adapter in _ADAPTERS_OF_ENGINE])
+        return "engine"
     model_type = str(_record(folder / "config.json").get("model_type"))
     if model_type.startswith("ficver"):
         return "ficver"
@@ -116,12 +119,15 @@ def _kind_of(folder: Path) -> str:
             return "corrector"
         if "classifier" in (adapter.get("modules_to_save") or ()):
             return "judge"
-    if (folder / "ranker.safetensors").is_file() and (folder / "calibration.json").is_file():
-        _existing(folder, [f"{adapter}/adapter_model.safetensors" for adapter in _ADAPTERS_OF_ENGINE])
-        return "engine"
     raise HubError(
         f"{folder}: holds no finished dataset, model or adapter of ours. Give a build's or a trainer's output."
     )
+
+
+def _is_engine(folder: Path) -> bool:
+    if (folder / "config.json").is_file():
+        return b'"ficver-book"' in (folder / "config.json").read_bytes()
+    return (folder / "ranker.safetensors").is_file() and (folder / "calibration.json").is_file()
 
 
 def _is_model_file(name: str) -> bool:
@@ -131,7 +137,7 @@ def _is_model_file(name: str) -> bool:
 
 
 def model_files(folder: Path) -> dict[str, Path]:
-    patterns = ["*", *(f"{name}/*" for name in _ADAPTERS_OF_ENGINE if (folder / "ranker.safetensors").exists())]
+    patterns = ["*", *(f"{name}/*" for name in _ADAPTERS_OF_ENGINE if _is_engine(folder))]
     found = {path.relative_to(folder).as_posix(): path for pattern in patterns for path in folder.glob(pattern)}
     return {name: path for name, path in sorted(found.items()) if _is_model_file(name) and path.name != PLOT}
 

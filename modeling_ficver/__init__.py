@@ -6,13 +6,24 @@ Importing the package teaches transformers its models and the `plot-hole-detecti
 from transformers import AutoConfig, AutoModel
 from transformers.pipelines import PIPELINE_REGISTRY
 
+from modeling_ficver.book.configuration import FicVerBookConfig
+from modeling_ficver.book.modeling import SHIPPED_WEIGHTS, FicVerBookModel
 from modeling_ficver.configuration_ficver import BaselineConfig, FicVerConfig
 from modeling_ficver.modeling_baselines import BaselineModel
 from modeling_ficver.modeling_ficver import FicVerModel
 from modeling_ficver.pipeline_ficver import TASK, PlotHolePipeline
 from modeling_ficver.processing_ficver import FicVerProcessor
 
-__all__ = ["BaselineConfig", "BaselineModel", "FicVerConfig", "FicVerModel", "FicVerProcessor", "PlotHolePipeline"]
+__all__ = [
+    "BaselineConfig",
+    "BaselineModel",
+    "FicVerBookConfig",
+    "FicVerBookModel",
+    "FicVerConfig",
+    "FicVerModel",
+    "FicVerProcessor",
+    "PlotHolePipeline",
+]
 
 for _config, _model in ((FicVerConfig, FicVerModel), (BaselineConfig, BaselineModel)):
     AutoConfig.register(_config.model_type, _config, exist_ok=True)
@@ -20,4 +31,10 @@ for _config, _model in ((FicVerConfig, FicVerModel), (BaselineConfig, BaselineMo
     _config.register_for_auto_class()
     _model.register_for_auto_class("AutoModel")
 
-PIPELINE_REGISTRY.register_pipeline(TASK, pipeline_class=PlotHolePipeline, pt_model=AutoModel, type="text")
+# This model reads a story through ficclaim_core, so its code does not travel with its weights.
+AutoConfig.register(FicVerBookConfig.model_type, FicVerBookConfig, exist_ok=True)
+AutoModel.register(FicVerBookConfig, FicVerBookModel, exist_ok=True)
+
+PIPELINE_REGISTRY.register_pipeline(
+    TASK, pipeline_class=PlotHolePipeline, pt_model=AutoModel, default=(str(SHIPPED_WEIGHTS), "main"), type="text"
+)

@@ -1,4 +1,4 @@
-"""`pipeline("plot-hole-detection", model=DIR)`."""
+"""`pipeline("plot-hole-detection")`, with the default engine's model or any other FicVer."""
 
 from typing import Any
 
@@ -6,6 +6,8 @@ from transformers import Pipeline
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.text.document import Document, Sentence
+from modeling_ficver.book.modeling import FicVerBookModel
+from modeling_ficver.book.suspects import Suspect
 from modeling_ficver.configuration_ficver import DetectorConfig
 from modeling_ficver.inference import find_evidence, score_story
 from modeling_ficver.processing_ficver import FicVerProcessor
@@ -21,10 +23,12 @@ class PlotHolePipeline(Pipeline):
     _load_feature_extractor = _load_tokenizer = False
 
     def __init__(self, model: Any, **options: Any) -> None:
-        if not isinstance(model.config, DetectorConfig):
+        self.is_for_books = isinstance(model, FicVerBookModel)
+        if not self.is_for_books and not isinstance(model.config, DetectorConfig):
             raise FicClaimError(f"{TASK} got a {model.config.model_type} model. Give a FicVer model or a baseline.")
         super().__init__(model, **options)
-        self.story_processor = FicVerProcessor(model.config)
+        if not self.is_for_books:
+            self.story_processor = FicVerProcessor(model.config)
 
     def __call__(self, inputs: Any, **options: Any) -> Any:
         """One story gives a list of flags, and several stories give a list of those. `threshold=0` gives all."""
@@ -47,13 +51,17 @@ class PlotHolePipeline(Pipeline):
         return {"sentences": Document(text).sentences}
 
     def _forward(self, inputs: dict[str, Any]) -> dict[str, Any]:
+        if self.is_for_books:
+            return inputs | {"suspects": self.model(inputs["sentences"])}
         texts = [sentence.text for sentence in inputs["sentences"]]
         return inputs | {"scores": score_story(self.model, self.story_processor, texts)}
 
     def postprocess(self, outputs: dict[str, Any], threshold: float | None = None) -> list[dict[str, Any]]:
         sentences: list[Sentence] = outputs["sentences"]
-        scores: Scores = outputs["scores"]
         threshold = self.model.config.threshold if threshold is None else threshold
+        if self.is_for_books:
+            return _flags(sentences, [one for one in outputs["suspects"] if one.confidence >= threshold])
+        scores: Scores = outputs["scores"]
         flagged = [index for index, score in enumerate(scores.probabilities) if score > threshold or not threshold]
         evidence = find_evidence(self.story_processor, [sentence.text for sentence in sentences], scores, flagged)
         return [
@@ -62,6 +70,15 @@ class PlotHolePipeline(Pipeline):
             | {"evidence": _describe(sentences, evidence[index]) if index in evidence else None}
             for index in flagged
         ]
+
+
+def _flags(sentences: list[Sentence], suspects: list[Suspect]) -> list[dict[str, Any]]:
+    """One for each sentence, from its surest suspect. `suspects` come surest first."""
+    surest = {suspect.passage: suspect for suspect in reversed(suspects)}
+    return [
+        _describe(sentences, index) | {"score": one.confidence, "evidence": _describe(sentences, one.evidence)}
+        for index, one in sorted(surest.items())
+    ]
 
 
 def _describe(sentences: list[Sentence], index: int) -> dict[str, Any]:

@@ -10,8 +10,9 @@ import sys
 from pathlib import Path
 
 from ficclaim_core.storage.files import read_json_lines
+from ficclaim_core.storage.outputs import add_force_option
 from hub_cards.options import add_push_options
-from train_scripts.common.hub import run_trainer
+from train_scripts.common.hub import model_outputs, run_trainer
 from train_scripts.common.settings import TrainingSettings, add_training_options, settings_from, start_accelerator
 
 
@@ -27,18 +28,26 @@ def main(argv: list[str] | None = None) -> int:
     parser.add_argument("--rank", type=int, default=16, help="LoRA's rank (default: 16)")
     parser.add_argument("--start_from", type=Path, help="an adapter to go on training")
     add_training_options(parser, TrainingSettings(batch_size=8, learning_rate=5e-4))
+    add_force_option(parser)
     add_push_options(parser)
     arguments = parser.parse_args(argv)
 
     def run() -> None:
-        from train_scripts.engine.adapter import AdapterShape, train_adapter
+        from train_scripts.engine.adapter import train_adapter
         from train_scripts.engine.pairs import Pair
+        from train_scripts.engine.recipe import AdapterShape
 
-        settings = settings_from(arguments)
+        settings, outputs = settings_from(arguments), model_outputs(arguments)
         pairs = [Pair.from_row(row) for row in read_json_lines(arguments.pairs)]
         shape = AdapterShape(arguments.base, arguments.layers, arguments.rank)
         train_adapter(
-            start_accelerator(settings.seed), shape, pairs, settings, arguments.output_dir, arguments.start_from
+            start_accelerator(settings.seed),
+            shape,
+            pairs,
+            settings,
+            arguments.output_dir,
+            outputs,
+            arguments.start_from,
         )
 
     return run_trainer(parser.prog, arguments, run)

@@ -15,8 +15,9 @@ from benchmarks.engine.planted_cases import PlantedStory, load_planted
 from benchmarks.record import ROOT, record
 from ficclaim_core.llm import add_llm_arguments, llm_from_arguments
 from ficclaim_core.models.embedding import Embedder
+from ficclaim_core.progress import progress
 from ficclaim_core.readers import document_from_text
-from ficclaim_core.terminal import progress, run_command
+from ficclaim_core.terminal import run_command
 from plotcheck import Finding
 from plotcheck.engine_choice import choose_engine
 from plotcheck.findings import KINDS

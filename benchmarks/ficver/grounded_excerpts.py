@@ -12,7 +12,7 @@ from ficclaim_core.text.sentences import split_sentences
 from ficclaim_dataset.grounded.edits import Edit, grounded_row
 from ficclaim_dataset.grounded.published import edit_of
 from ficclaim_dataset.tables import Row
-from train_scripts.engine.drafts import load_book_edits, load_edits, load_texts, read_parts
+from train_scripts.engine.edits import load_book_edits, load_edits, load_texts, read_parts
 
 ERRORS_PER_EXCERPT = 5
 # On each side of an error and of its evidence.

@@ -12,7 +12,7 @@ from benchmarks.ficver.grounded_excerpts import excerpt_rows
 from ficclaim_core.storage.files import write_text
 from ficclaim_dataset import Recipe, build
 from ficclaim_dataset.recipe import GROUNDED, MIXED
-from plotcheck.local.engine import SHIPPED_WEIGHTS
+from modeling_ficver.book.modeling import SHIPPED_WEIGHTS
 from train_scripts.ficver.catalogue import MODELS, NLI_MODEL, Experiment, TrainingRecipe
 from train_scripts.ficver.presets import BATCH_SUFFIX, BATCH_SWEEP_CONFIG, PAPER_CONFIGS, PRESETS, TableRun
 

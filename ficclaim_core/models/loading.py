@@ -37,14 +37,24 @@ def fast_dtype(device: "torch.device") -> "torch.dtype":
     for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
         os.environ.setdefault(variable, KERNELS_KEPT)
     if name := os.environ.get("FICCLAIM_DTYPE"):
-        if name not in ("float32", "bfloat16"):
-            raise FicClaimError(f"FICCLAIM_DTYPE is {name!r}. Set it to float32 or bfloat16, or unset it.")
-        return getattr(torch, name)
+        if name not in ("float32", "bfloat16", "int8"):
+            raise FicClaimError(f"FICCLAIM_DTYPE is {name!r}. Set it to float32, bfloat16 or int8, or unset it.")
+        return torch.bfloat16 if name == "bfloat16" else torch.float32
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
     return torch.bfloat16 if native else torch.float32
+
+
+def inference_precision() -> str:
+    """For a model that can run in `int8`: that, on an x86 CPU without bfloat16, and otherwise `fast_dtype`'s name."""
+    import torch
+
+    device = best_device()
+    name = str(fast_dtype(device)).removeprefix("torch.")
+    is_x86 = device.type == "cpu" and torch.cpu._is_avx2_supported() and torch.backends.mkldnn.is_available()
+    return "int8" if is_x86 and name == "float32" and os.environ.get("FICCLAIM_DTYPE") != name else name
 
 
 def load_pretrained(load: Callable[..., T], name: str | Path, **options: Any) -> T:

@@ -100,7 +100,9 @@ def _listed(token: Token) -> Iterator[tuple[int, int, tuple[str, str]]]:
                     yield token.start + part.start(), token.start + part.end(), filler
         return
     is_verb = token.tag[:2] in ("VB", "MD")
-    for slot, value in fillers.get(word) or (() if is_verb else fillers.get(token.lemma) or fillers.get(word.removesuffix("s"), ())):
+    for slot, value in fillers.get(word) or (
+        () if is_verb else fillers.get(token.lemma) or fillers.get(word.removesuffix("s"), ())
+    ):
         if slot in _CAPITALISED and (not token.text[0].isupper() or token.tag == "MD"):
             continue
         if not (is_verb and slot in _ONLY_NOUNS):

@@ -10,8 +10,10 @@ from ficclaim_core.readers import read_document
 from ficclaim_core.readers.draft import FRONT_MATTER, PROPERTIES, Draft
 from ficclaim_core.readers.formats.markdown import markdown_draft
 from ficclaim_core.storage.files import read_text
+from ficclaim_core.text.cast import Identities
 from ficclaim_core.text.document import Document, Paragraph, Sentence
 from ficclaim_core.text.sentences import Bounds
+from ficclaim_core.text.story import Story
 from plotcheck.bible import files as bible_files
 
 CHAPTER = "Canon"
@@ -28,29 +30,40 @@ _INNER_STOP = re.compile(r"[a-z]{3}[.!?] +\S")
 @dataclass(frozen=True)
 class Canon:
     document: Document
-    sentences: list[Sentence]
+    sentences: Story
+    """With the merges and splits of names that a bible asks for."""
+
+
+def is_canon(sentence: Sentence) -> bool:
+    return sentence.span.chapter == CHAPTER
 
 
 def read_canon(path: Path) -> Canon:
     name, suffix = str(path), path.suffix.lower()
     if suffix == ".json":
-        return canon_from_text("\n".join(f"- {fact}" for fact in bible_files.json_facts(read_text(path), name)), name)
+        facts, identities = bible_files.read_json_bible(read_text(path), name)
+        return _canon(_notes_document("\n".join(f"- {fact}" for fact in facts), name), identities)
     # A reader would take a list of notes for front matter, and run its lines together.
     is_text = suffix in (".md", ".markdown", ".txt")
-    return canon_from_text(read_text(path) if is_text else read_document(path).text, name)
+    text = read_text(path) if is_text else read_document(path).text
+    if bible_files.WORD_INSTRUCTIONS in text:
+        raise FicClaimError(f"{name}: a bible in Word is for reading. Give one that --bible wrote as .md or .json.")
+    return canon_from_text(text, name)
 
 
 def canon_from_text(text: str, name: str) -> Canon:
     """The facts in `text`: a bible in Markdown, or notes with one fact a line. `name` is the file that spans carry."""
-    if bible_files.is_markdown_bible(text):
-        document = Document(
-            text, name, paragraphs=tuple(Paragraph(*fact) for fact in bible_files.markdown_facts(text, name))
-        )
-    else:
-        document = _notes_document(text, name)
-    if not document.sentences:
-        raise FicClaimError(f"{name}: holds no facts. Write one a line, such as: Mara's eyes are green.")
-    return Canon(document, [replace(one, span=replace(one.span, chapter=CHAPTER)) for one in document.sentences])
+    if not bible_files.is_markdown_bible(text):
+        return _canon(_notes_document(text, name), Identities())
+    facts, identities = bible_files.read_markdown_bible(text, name)
+    return _canon(Document(text, name, paragraphs=tuple(Paragraph(*fact) for fact in facts)), identities)
+
+
+def _canon(document: Document, identities: Identities) -> Canon:
+    if not (document.sentences or identities.merges or identities.splits):
+        raise FicClaimError(f"{document.file}: holds no facts. Write one a line, such as: Mara's eyes are green.")
+    sentences = (replace(one, span=replace(one.span, chapter=CHAPTER)) for one in document.sentences)
+    return Canon(document, Story(sentences, identities))
 
 
 def _notes_document(text: str, name: str) -> Document:

@@ -1,75 +1,54 @@
-"""Joins the models' suspicions with the rules'."""
+"""Joins FicVer's suspects with the rules' clashes."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ficclaim_core.text.document import Sentence
-from plotcheck.engine import Fact
-from plotcheck.findings import Finding, Report
-from plotcheck.local.calibration import Calibration, Scored
+from ficclaim_core.text.story import Story
+from plotcheck.engine import Fact, announce_early
+from plotcheck.findings import Report
 from plotcheck.local.facts import read_facts
-from plotcheck.local.rules import Clash, find_clashes
-from plotcheck.local.story import Story
-from plotcheck.local.suspicions import Suspicion, likely_kind, to_findings
+from plotcheck.local.rules import find_clashes
 
-if TYPE_CHECKING:
-    from plotcheck.local.cascade import Cascade
-
-SHIPPED_WEIGHTS = Path(__file__).parent / "weights"
-# Rules fire too seldom on validation stories to be fitted, so they share one confidence.
-RULE_CONFIDENCE = 0.9
 LIMITS = (
-    "This engine misses more slips than it finds, so silence is not a clean bill. It is weakest on who is present, "
-    "on how things happened, and on slips that take some reasoning to see. In a whole novel it finds fewer still, "
-    "so check chapters singly too. A large model (--llm) finds far more."
+    "This engine misses about half of all slips, so silence is not a clean bill. It is best on names, numbers and "
+    "colours, and weakest on who is present, on who knows what, and on slips that take some reasoning to see. "
+    "A large model (--setup) finds more."
 )
 
 
 class LocalEngine:
-    """`weights` is a folder written by `train_scripts.train_engine`. The default is the one in the package."""
+    """The default engine.
 
-    def __init__(self, weights: str | Path = SHIPPED_WEIGHTS) -> None:
-        self._weights = Path(weights)
-        self._calibration = Calibration.load(self._weights / "calibration.json")
-        self.default_min_confidence = self._calibration.min_confidence
+    Args:
+        weights: A folder that `train_scripts.train_engine` wrote, or its Hub id. By default, those in the package.
+    """
+
+    def __init__(self, weights: str | Path | None = None) -> None:
+        from modeling_ficver.book.modeling import SHIPPED_WEIGHTS, FicVerBookModel
+
+        self.model = FicVerBookModel.open(weights or SHIPPED_WEIGHTS)
+        self.default_min_confidence: float = self.model.config.threshold
 
     def check(self, sentences: Sequence[Sentence]) -> Report:
-        story = Story(_without_repeats(sentences))
-        scored = self._cascade.score(story, self._cascade.shortlist(story))
-        return Report(findings_from(story, find_clashes(story.analysed), scored, self._calibration), notes=[LIMITS])
+        from modeling_ficver.book.configuration import RULE
+        from plotcheck.local.grouping import to_findings
+
+        story = _without_repeats(Story.of(sentences))
+        suspects = self.model(story, on_sure=lambda sure: announce_early(to_findings(story, sure)))
+        rule_confidence = self.model.config.probability(RULE, {}, len(story))
+        return Report(to_findings(story, suspects, find_clashes(story), rule_confidence), notes=[LIMITS])
 
     def facts(self, sentences: Sequence[Sentence]) -> list[Fact]:
         return read_facts(sentences)
 
-    @cached_property
-    def _cascade(self) -> "Cascade":
-        from plotcheck.local.cascade import Cascade
 
-        return Cascade(self._weights)
-
-
-def findings_from(story: Story, clashes: list[Clash], scored: list[Scored], calibration: Calibration) -> list[Finding]:
-    """Where a rule and the models suspect the same sentence, the rule speaks: it can say exactly what is wrong."""
-    ruled = [Suspicion(RULE_CONFIDENCE, *clash) for clash in clashes]
-    taken = {one.later for one in ruled}
-    judged = [
-        Suspicion(calibration.confidence(pair, len(story)), pair.earlier, pair.later, _kind(story, pair))
-        for pair in scored
-        if pair.later not in taken
-    ]
-    return to_findings(story, ruled + judged)
-
-
-def _kind(story: Story, pair: Scored) -> str:
-    return likely_kind(pair.kind, story.content_words(pair.earlier), story.content_words(pair.later))
-
-
-def _without_repeats(sentences: Sequence[Sentence]) -> list[Sentence]:
+def _without_repeats(story: Story) -> Story:
     """A stretch that the text repeats word for word is read once: it states nothing new."""
-    texts = [sentence.text for sentence in sentences]
+    texts = [sentence.text for sentence in story]
     first = {}
     for index in reversed(range(len(texts))):
-        first[tuple(texts[max(0, index - 2) : index + 1])] = index
-    return [sentences[index] for index in sorted(first.values())]
+        first[tuple(texts[max(0, index - 4) : index + 1])] = index
+    return (
+        story if len(first) == len(story) else Story(map(story.__getitem__, sorted(first.values())), story.identities)
+    )

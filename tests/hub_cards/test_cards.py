@@ -9,7 +9,7 @@ from huggingface_hub import ModelCard, RepoCard
 from benchmarks import cards
 from benchmarks.record import ROOT
 from hub_cards.artifacts import SHIPPED, open_artifact
-from plotcheck.local.engine import SHIPPED_WEIGHTS
+from modeling_ficver.book.modeling import SHIPPED_WEIGHTS
 from tests.support.judges import save_engine
 from train_scripts.common.hub import summarise, write_card
 

@@ -1,10 +1,12 @@
 """Small inputs for plotcheck's judges and engine."""
 
-import json
 import shutil
+from pathlib import Path
 
-from plotcheck.local.engine import SHIPPED_WEIGHTS
+from modeling_ficver.book.modeling import SHIPPED_WEIGHTS
 from tests.support.claim_models import write_rows
+
+FORMAT_2 = Path(__file__).parents[1] / "fixtures" / "engine" / "format-2"
 
 
 def write_pairs(path, count=13):
@@ -20,11 +22,9 @@ def write_pairs(path, count=13):
 
 
 def save_engine(folder, adapter):
-    """The shipped ranker and matcher, with `adapter` as both judges."""
+    """Weights of format 2, with `adapter` as both judges."""
+    shutil.copytree(FORMAT_2, folder, dirs_exist_ok=True)
     shutil.copytree(SHIPPED_WEIGHTS / "matcher", folder / "matcher")
     for name in ("screen", "judge"):
         shutil.copytree(adapter, folder / name)
-    shutil.copy(SHIPPED_WEIGHTS / "ranker.safetensors", folder)
-    calibration = {"prior": 0, "screen": 0, "judge": 1, "bias": -9, "min_confidence": 0.5}
-    (folder / "calibration.json").write_text(json.dumps(calibration), "utf-8")
     return folder

@@ -4,9 +4,9 @@ from huggingface_hub import constants
 import evigenerate.cli
 import plotcheck.cli
 from ficclaim_core.models.nli import DEFAULT_NLI
+from modeling_ficver.book.modeling import SHIPPED_WEIGHTS
 from plotcheck import check
 from plotcheck.local import LocalEngine
-from plotcheck.local.engine import SHIPPED_WEIGHTS
 from tests.support.claim_models import write_rows
 from tests.support.judges import save_engine, write_pairs
 from tests.support.libraries import go_offline

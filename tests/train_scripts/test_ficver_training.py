@@ -16,8 +16,8 @@ from ficclaim_core.errors import FicClaimError
 from ficclaim_core.storage.files import read_json_lines
 from ficclaim_dataset.folder import open_split
 from modeling_ficver import FicVerProcessor
+from modeling_ficver.book.judge import WEIGHTS_FILE, Judge
 from modeling_ficver.windows import Scores
-from plotcheck.local.judge import WEIGHTS_FILE, Judge
 from tests.support import corenlp_server
 from tests.support.claim_models import save_encoder
 from tests.support.ficver import STORY, save_tiny_encoder, tiny_model, write_stories

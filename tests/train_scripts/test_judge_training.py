@@ -2,9 +2,10 @@ import json
 
 import pytest
 
-from plotcheck.local.judge import Judge
+from modeling_ficver.book.judge import Judge
 from train_scripts import train_engine, train_judge
-from train_scripts.engine.drafts import DATASET_FOLDER, drafts, load_edits
+from train_scripts.engine.edits import DATASET_FOLDER, edited_stories, load_edits
+from train_scripts.engine.novellas import Novella, load_novellas
 
 
 def test_a_judge_learns_its_pairs_and_reloads(tmp_path):
@@ -34,14 +35,30 @@ def test_bad_pairs_and_missing_data_get_one_line(tmp_path, capsys):
 def test_every_edit_lands_in_its_sentence_with_its_evidence_untouched(version):
     path = min((DATASET_FOLDER / "stories").glob("*.txt"))
     text, story_id = path.read_text("utf-8"), f"bundled/{path.stem}"
-    edits = [edit for edit in load_edits("train") if edit["story_id"] == story_id]
-    placed = 0
-    for draft in drafts({story_id: text}, edits, version):
-        for edit, passage, evidence in zip(draft.edits, draft.passages, draft.evidence, strict=True):
-            assert edit[version] in draft.story.sentences[passage].span.quote
-            assert evidence and all(draft.story.sentences[index].span.quote in text for index in evidence)
-            placed += 1
-    assert placed == len(edits) > 0
+    [faulty] = edited_stories({story_id: text}, [e for e in load_edits("train") if e["story_id"] == story_id], version)
+    assert faulty.slips
+    for slip, [passage], evidence in zip(faulty.slips, faulty.passages, faulty.evidence, strict=True):
+        assert slip.changes[0].new in faulty.story[passage].span.quote
+        assert evidence and all(faulty.story[index].span.quote in text for index in evidence)
+
+
+def test_a_novellas_drafts_get_each_marked_fact_wrong_once(tmp_path):
+    (tmp_path / "tale.txt").write_text(
+        "Ida Bell was {age:ida|nine}. Her van was {object:van|red}. We liked Ida Bell.\n\n"
+        "She was {age:ida|nine|ten}, and had a {object:van|red|blue} van.\n=====\nperson | Ida Bell | Bell>Ball\n",
+        "utf-8",
+    )
+    novella = Novella.read(tmp_path / "tale.txt")
+    assert novella.text == "Ida Bell was nine. Her van was red. We liked Ida Bell.\n\nShe was nine, and had a red van."
+    clashes = [{one.value for one in pair} for draft in novella.drafts(2, 1) for pair in draft.detail_pairs]
+    assert sorted(map(sorted, clashes)) == [["10", "9"], ["Ball", "Bell"], ["Ball", "Bell"], ["blue", "red"]]
+
+
+def test_the_novellas_are_in_one_split_each_and_have_no_stray_marks():
+    novellas = [novella for split in ("train", "validation", "test") for novella in load_novellas(split)]
+    assert len({novella.id for novella in novellas}) == len(novellas)
+    assert [novella.id for novella in novellas if set(novella.text) & set("{|}")] == []
+    assert sum(len(novella.facts) for novella in load_novellas("validation")) >= 300
 
 
 def test_no_story_is_edited_for_two_splits():

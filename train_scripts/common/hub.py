@@ -18,7 +18,7 @@ from train_scripts.ficver.results import ficver_run
 
 logger = logging.getLogger(__name__)
 
-_INPUT_OPTIONS = ("data", "test_data", "base_model", "init_from", "encoder_from", "word2vec")
+_INPUT_OPTIONS = ("data", "test_data", "base_model", "init_from", "encoder_from", "word2vec", "pairs", "start_from")
 
 
 def run_trainer(name: str, arguments: argparse.Namespace, train: Callable[[], object], subfolder: str = "") -> int:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -13,24 +13,21 @@ from peft.helpers import disable_input_dtype_casting
 from safetensors.torch import save_file
 from torch.nn import functional
 
+from ficclaim_core.models.classifier import load_tokenizer
+from ficclaim_core.models.tokenizing import PairCollator
 from ficclaim_core.storage.cache import cache_key
-from ficclaim_core.storage.files import replacing_file, write_json
-from plotcheck.local.judge import JUDGED_KINDS, WEIGHTS_FILE, load_base
-from plotcheck.local.tokens import Tokens
+from ficclaim_core.storage.files import write_json
+from ficclaim_core.storage.outputs import Outputs
+from hub_cards.runs import Run, with_record
+from modeling_ficver.book.adapters import WEIGHTS_FILE
+from modeling_ficver.book.judge import JUDGED_KINDS, load_base
 from train_scripts.common.loop import forget_checkpoint, train
 from train_scripts.common.settings import TrainingSettings
 from train_scripts.engine.pairs import Pair
+from train_scripts.engine.recipe import AdapterShape
 
 KIND_LOSS_WEIGHT = 0.15
 NO_KIND = -100
-
-
-@dataclass(frozen=True)
-class AdapterShape:
-    base: str
-    layers: int
-    """Only the top layers learn, which spares the backward pass through the rest."""
-    rank: int
 
 
 def train_adapter(
@@ -39,10 +36,11 @@ def train_adapter(
     pairs: Sequence[Pair],
     settings: TrainingSettings,
     output_dir: Path,
+    outputs: Outputs,
     start_from: Path | None = None,
 ) -> None:
     """`settings.batch_size` counts couples of pairs."""
-    tokens = Tokens(shape.base)
+    tokens = PairCollator(load_tokenizer(shape.base))
     model = _with_adapter(shape, start_from)
     length = dict(zip(pairs, tokens.lengths([pair[:2] for pair in pairs]), strict=True))
     couples = _couples(pairs, length)
@@ -65,8 +63,8 @@ def train_adapter(
             lengths=[max(length[pair] for pair in couple) for couple in couples],
         )
     counts = {"pairs": len(pairs), "contradictions": sum(pair.kind is not None for pair in pairs)}
-    results = asdict(shape) | counts | asdict(settings) | {"losses": history.losses}
-    finish_adapter(accelerator, model, results, output_dir)
+    results = asdict(shape) | counts | asdict(settings) | {"continued": bool(start_from), "losses": history.losses}
+    finish_adapter(accelerator, model, results, output_dir, outputs)
 
 
 class _JudgeLoss(torch.nn.Module):
@@ -120,15 +118,19 @@ def in_precision_of(model: PeftModel) -> torch.autocast:
     return torch.autocast(weight.device.type, torch.bfloat16, enabled=weight.dtype == torch.bfloat16)
 
 
-def finish_adapter(accelerator: Accelerator, model: PeftModel, results: dict[str, Any], folder: Path) -> None:
+def finish_adapter(
+    accelerator: Accelerator, model: PeftModel, results: dict[str, Any], folder: Path, outputs: Outputs
+) -> None:
     """PEFT's layout, in half precision to keep the package small. The weights come last, to mark a whole save."""
     if accelerator.is_main_process:
-        write_json(folder / "results.json", results)
+        training = {name: value for name, value in results.items() if name not in ("base", "losses")}
         config = model.peft_config["default"]
         config.base_model_name_or_path, config.inference_mode = results["base"], True
-        config.save_pretrained(folder)
         weights = get_peft_model_state_dict(model, save_embedding_layers=False)
-        with replacing_file(folder / WEIGHTS_FILE) as draft:
-            save_file({name: weight.half().cpu().contiguous() for name, weight in weights.items()}, draft)
+        with outputs.files_in(folder, last=[WEIGHTS_FILE]) as draft:
+            record = Run(base=results["base"], losses=results["losses"], training=training)
+            write_json(draft / "results.json", with_record(results, record))
+            config.save_pretrained(draft)
+            save_file({name: one.half().cpu().contiguous() for name, one in weights.items()}, draft / WEIGHTS_FILE)
         forget_checkpoint(folder)
     accelerator.wait_for_everyone()

@@ -1,130 +1,138 @@
 """Fits the engine's confidence, and chooses its default threshold, on validation stories."""
 
+import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
-from pathlib import Path
+from dataclasses import dataclass
 from statistics import median_low
-from typing import NamedTuple
+from typing import Any
 
 from sklearn.linear_model import LogisticRegression
 
-from ficclaim_core.errors import FicClaimError
-from ficclaim_core.storage.files import read_json_lines, write_json
-from ficclaim_core.terminal import progress
-from plotcheck.local.calibration import Calibration, Scored
-from plotcheck.local.cascade import Cascade
-from plotcheck.local.engine import findings_from
+from ficclaim_core.progress import progress
+from modeling_ficver.book.configuration import DETAIL, NAME, RULE, SENTENCE, SURE_NAME, FicVerBookConfig
+from modeling_ficver.book.modeling import FicVerBookModel
+from modeling_ficver.book.suspects import Suspect
+from plotcheck.findings import Finding
+from plotcheck.local.grouping import to_findings
 from plotcheck.local.rules import Clash, find_clashes
-from plotcheck.local.story import Story
-from train_scripts.engine.drafts import Draft, analyse, drafts, load_book_edits, load_edits, load_texts, read_parts
+from train_scripts.engine.corpus import Corpus
+from train_scripts.engine.recipe import CalibrationSettings
+from train_scripts.engine.slips import FaultyStory
 
-WORDS_PER_SLIP = 1000
-# Below the promised 2, because a few dozen false alarms measure a rate only roughly.
-FALSE_ALARMS_PER_10K_WORDS = 1.5
-# A writer checks one book, and one book can have five times the mean rate, so the promise is kept on each.
-FALSE_ALARMS_IN_BOOKS = 2.0
-LONG_STORY_WORDS = 5000
-MODERN_STORIES = 100
+NOVELLAS = "present-day novellas"
+SOURCES = (SENTENCE, DETAIL, NAME, SURE_NAME, RULE)
 
 
-class CleanStory(NamedTuple):
-    words: int
-    story: Story
+@dataclass
+class CheckedStory:
+    faulty: FaultyStory
+    suspects: list[Suspect]
     clashes: list[Clash]
-    scored: list[Scored]
+
+    @property
+    def words(self) -> int:
+        return len(self.faulty.text.split())
+
+    def findings(self, config: FicVerBookConfig) -> list[Finding]:
+        story = self.faulty.story
+        for suspect in self.suspects:
+            suspect.confidence = config.probability(suspect.source, suspect.signs, len(story))
+        return to_findings(story, self.suspects, self.clashes, config.probability(RULE, {}, len(story)))
 
 
-def calibrate(data: Path, weights: Path) -> None:
-    cascade, texts = Cascade(weights), load_texts(data, "validation")
-    story_edits, book_edits = load_edits("validation"), load_book_edits("validation")
-    errors, twins = (
-        scores_of_edits(cascade, [d for edits in (story_edits, book_edits) for d in drafts(texts, edits, version)])
-        for version in ("broken", "sound")
+@dataclass
+class ValidationSet:
+    """Slips are counted in `broken`. False alarms are counted in `sound`, where its harmless twins count too."""
+
+    broken: list[CheckedStory]
+    sound: list[CheckedStory]
+
+
+def calibrate(model: FicVerBookModel, corpus: Corpus, settings: CalibrationSettings) -> dict[str, Any]:
+    """Sets the confidence, threshold and shifts in the model's config, and returns what they give on `corpus`."""
+
+    def check(stories: Iterable[FaultyStory]) -> list[CheckedStory]:
+        return [CheckedStory(one, model(one.story), find_clashes(one.story)) for one in progress(stories, "Story")]
+
+    clean = (FaultyStory(novella.id, novella.text) for novella in corpus.novellas)
+    sets = {NOVELLAS: ValidationSet(check(corpus.novella_drafts()), check(clean))}
+    for name, read, count in (
+        ("old books", corpus.books, settings.old_books),
+        ("old stories", corpus.stories, settings.old_stories),
+    ):
+        if broken := check(read(count)):
+            sets[name] = ValidationSet(broken, check(read(count, "sound")))
+    return fit(model.config, sets, settings)
+
+
+def fit(config: FicVerBookConfig, sets: dict[str, ValidationSet], settings: CalibrationSettings) -> dict[str, Any]:
+    rows = [row for one in sets.values() for row in _rows(one, settings.words_per_slip)]
+    config.confidence = {source: _regression([row[1:] for row in rows if row[0] == source]) for source in SOURCES}
+    config.shifts, limit = {}, settings.false_alarms_per_10k_words
+    config.threshold = _least_threshold(config, sets[NOVELLAS].sound, limit)
+    shifts = sorted(
+        [
+            median_low(len(one.faulty.story) for one in found.sound),
+            round(_log_odds(config.threshold) - _log_odds(_least_threshold(config, found.sound, limit)), 2),
+        ]
+        for found in sets.values()
     )
-    stories = clean_stories(cascade, list(read_parts(texts, story_edits).values()))
-    short, long = ([s for s in stories if (s.words >= LONG_STORY_WORDS) == is_long] for is_long in (False, True))
-    books = clean_stories(cascade, list(read_parts(texts, book_edits).values()))
-    fitted = _fit(errors, twins, stories + books)
+    # No length is trusted more than the novellas, on which the threshold was chosen.
+    config.shifts = {source: [[size, min(shift, 0.0)] for size, shift in shifts] for source in (SENTENCE, DETAIL, NAME)}
+    return {name: measure(found, config) for name, found in sets.items()}
 
-    # Reddit text may not shape shipped weights, but the threshold has to hold on present-day prose too.
-    short += clean_stories(cascade, _modern_texts(data))
-    thresholds = (replace(fitted, min_confidence=step / 100) for step in range(5, 100))
-    fitted = _first_within(FALSE_ALARMS_PER_10K_WORDS, [short], thresholds)
-    shifts = [
-        [max(len(s.story) for s in short), 0.0],
-        _shift(FALSE_ALARMS_PER_10K_WORDS, [long], fitted),
-        _shift(FALSE_ALARMS_IN_BOOKS, [[book] for book in books], fitted),
-    ]
-    calibration = replace(fitted, shifts=shifts)
 
-    groups = {"short stories": short, "long stories": long, "books": books}
-    measured = {
-        name: {"words": sum(s.words for s in group), "per 10,000 words": round(_false_alarms(group, calibration), 2)}
-        for name, group in groups.items()
+def measure(found: ValidationSet, config: FicVerBookConfig) -> dict[str, Any]:
+    def shown(one: CheckedStory) -> list[Finding]:
+        return [finding for finding in one.findings(config) if finding.confidence >= config.threshold]
+
+    slips, caught = Counter[str](), Counter[str]()
+    for one in found.broken:
+        slips.update(slip.kind for slip in one.faulty.slips)
+        numbers = {one.faulty.slip_quoted([f.passage, *f.evidence]) for f in shown(one)}
+        caught.update(one.faulty.slips[number].kind for number in numbers if number is not None)
+    words = sum(one.words for one in found.sound)
+    return {
+        "words": words,
+        "slips": slips.total(),
+        "caught (%)": round(100 * caught.total() / max(1, slips.total()), 1),
+        "false alarms per 10,000 words": round(1e4 * sum(len(shown(one)) for one in found.sound) / words, 2),
+        "by kind": {kind: f"{caught[kind]} of {slips[kind]}" for kind in sorted(slips)},
     }
-    write_json(weights / "validation.json", {"false alarms": measured})
-    write_json(weights / "calibration.json", asdict(calibration))
 
 
-def _false_alarms(stories: list[CleanStory], calibration: Calibration) -> float:
-    """Per 10,000 words."""
-    findings = [finding for s in stories for finding in findings_from(s.story, s.clashes, s.scored, calibration)]
-    alarms = sum(finding.confidence >= calibration.min_confidence for finding in findings)
-    return 1e4 * alarms / sum(clean.words for clean in stories)
+def _rows(found: ValidationSet, words_per_slip: int) -> Iterable[tuple[str, dict[str, float], bool, float]]:
+    """Each suspect's source, signs, label and weight, as if slips were `words_per_slip` apart."""
+    slips = sum(len(one.faulty.slips) for one in found.broken)
+    weight = sum(one.words for one in found.sound) / words_per_slip / max(1, slips)
+    for one in found.sound:
+        yield from ((suspect.source, suspect.signs, False, 1.0) for suspect in one.suspects)
+        yield from ((RULE, {}, False, 1.0) for _ in one.clashes)
+    for one in found.broken:
+        story, changed = one.faulty.story, set().union(*one.faulty.passages)
+        pairs = [(s.source, s.signs, s.passage, s.evidence) for s in one.suspects]
+        for source, signs, *indices in pairs + [(RULE, {}, clash.later, clash.earlier) for clash in one.clashes]:
+            if not changed.isdisjoint(indices):
+                yield source, signs, one.faulty.slip_quoted([story[n].span for n in indices]) is not None, weight
 
 
-def _first_within(limit: float, groups: list[list[CleanStory]], choices: Iterable[Calibration]) -> Calibration:
-    for choice in choices:
-        if all(_false_alarms(stories, choice) <= limit for stories in groups):
-            return choice
-    raise FicClaimError("No threshold keeps false alarms within the limit. Train with a larger --scale.")
+def _regression(rows: Sequence[tuple[dict[str, float], bool, float]]) -> dict[str, float]:
+    """Two made-up cases, one of each label, keep a source that has fired seldom from being certain."""
+    names = sorted(rows[0][0]) if rows else []
+    table = [[0.0, *(signs[name] for name in names)] for signs, _, _ in rows]
+    middle = [sum(column) / len(rows) for column in zip(*table, strict=True)] or [0.0]
+    labels, weights = [label for _, label, _ in rows], [weight for _, _, weight in rows]
+    fitted = LogisticRegression(max_iter=1000).fit([*table, middle, middle], [*labels, 0, 1], [*weights, 0.5, 0.5])
+    values = (fitted.intercept_[0], *fitted.coef_[0][1:])
+    return {name: round(float(value), 4) for name, value in zip(("bias", *names), values, strict=True)}
 
 
-def _shift(limit: float, groups: list[list[CleanStory]], calibration: Calibration) -> list[float]:
-    """For the stories' middle length, the highest change in log-odds that keeps each group within the limit."""
-    length = median_low(len(clean.story) for stories in groups for clean in stories)
-    choices = (replace(calibration, shifts=[[length, step / 20]]) for step in range(20, -80, -1))
-    return _first_within(limit, groups, choices).shifts[0]
+def _least_threshold(config: FicVerBookConfig, sound: Sequence[CheckedStory], limit: float) -> float:
+    alarms = sorted((finding.confidence for one in sound for finding in one.findings(config)), reverse=True)
+    allowed = int(limit * sum(one.words for one in sound) / 1e4)
+    return min(0.99, max(0.05, math.floor(100 * alarms[allowed] + 1) / 100 if allowed < len(alarms) else 0))
 
 
-def scores_of_edits(cascade: Cascade, edited: Sequence[Draft]) -> list[list[Scored]]:
-    """For each edit, those of its pairs with its evidence that reach the judge."""
-    found = []
-    for draft in progress(edited, "Scoring edits, story"):
-        wanted = draft.right_pairs()
-        candidates = [c for c in cascade.shortlist(draft.story) if any(c[:2] in pairs for pairs in wanted)]
-        scored = cascade.score(draft.story, candidates)
-        found += [[pair for pair in scored if pair[:2] in pairs] for pairs in wanted]
-    return found
-
-
-def clean_stories(cascade: Cascade, texts: Sequence[str]) -> list[CleanStory]:
-    stories = ((len(text.split()), analyse(text)) for text in progress(texts, "Scoring clean text, story"))
-    return [
-        CleanStory(words, story, find_clashes(story), cascade.score(story, cascade.shortlist(story)))
-        for words, story in stories
-    ]
-
-
-def _modern_texts(data: Path) -> list[str]:
-    evaluation = {case["story_id"] for case in read_json_lines(data / "planted" / "stories.jsonl")}
-    rows = read_json_lines(data / "stories" / "reddit.jsonl.gz")
-    return [row["text"] for row in rows if row["split"] == "validation" and row["id"] not in evaluation][
-        :MODERN_STORIES
-    ]
-
-
-def _fit(errors: list[list[Scored]], twins: list[list[Scored]], clean: list[CleanStory]) -> Calibration:
-    """Twins count as much as errors, so that merely looking edited earns no confidence."""
-    edit_weight = sum(story.words for story in clean) / WORDS_PER_SLIP / len(errors)
-    rows = [
-        (max(pairs, key=lambda pair: pair.judge), is_error, edit_weight)
-        for side, is_error in ((errors, True), (twins, False))
-        for pairs in side
-        if pairs
-    ]
-    rows += [(pair, False, 1.0) for story in clean for pair in story.scored]
-    pairs, labels, weights = zip(*rows, strict=True)
-    fit = LogisticRegression().fit([pair.measures for pair in pairs], labels, sample_weight=weights)
-    prior, screen, judge, echoed, new_name, bias = (round(float(w), 4) for w in (*fit.coef_[0], *fit.intercept_))
-    return Calibration(prior, screen, judge, bias, min_confidence=0.5, echoed=echoed, new_name=new_name)
+def _log_odds(probability: float) -> float:
+    return math.log(probability / (1 - probability))

@@ -13,20 +13,21 @@ from peft import LoraConfig, PeftModel, get_peft_model
 from peft.helpers import disable_input_dtype_casting
 
 from ficclaim_core.models.embedding import DEFAULT_ENCODER, Embedder
+from ficclaim_core.progress import progress
 from ficclaim_core.storage.cache import cache_key
 from ficclaim_core.storage.files import write_json
-from ficclaim_core.terminal import progress
-from plotcheck.local.candidates import Ranker
-from plotcheck.local.features import Features
-from plotcheck.local.matcher import BLEND_FILE, Blend, Matcher, encode, load_encoder, load_tokens, matches
+from ficclaim_core.storage.outputs import Outputs
+from modeling_ficver.book.matcher import BLEND_FILE, Blend, Matcher, encode, load_encoder, load_tokens, matches
+from modeling_ficver.book.ranker import SentenceRanker
+from modeling_ficver.book.readings import sentence_reading
+from modeling_ficver.book.sentence_features import SentenceFeatures
 from train_scripts.common.loop import train
 from train_scripts.common.settings import TrainingSettings
 from train_scripts.engine.adapter import finish_adapter, in_precision_of
-from train_scripts.engine.drafts import Draft
-from train_scripts.engine.pairs import Item
+from train_scripts.engine.pairs import Pair
 from train_scripts.engine.ranker import RankingExample, ranking_loss
+from train_scripts.engine.slips import FaultyStory
 
-SETTINGS = TrainingSettings(epochs=1, batch_size=1, learning_rate=1e-3)
 RANK = 16
 ERRORS_PER_GROUP = 16
 FEWEST_ERRORS = 4
@@ -42,13 +43,13 @@ class Group(NamedTuple):
     """For each error, its right answers as places in `readings`: (earlier, later)."""
 
 
-def story_groups(drafts: Sequence[Draft], ranker: Ranker, embedder: Embedder) -> Iterator[Group]:
+def story_groups(drafts: Sequence[FaultyStory], ranker: SentenceRanker, embedder: Embedder) -> Iterator[Group]:
     shuffler = random.Random(0)
-    for draft in progress([d for d in drafts if len(d.edits) >= FEWEST_ERRORS], "Choosing rival sentences, story"):
+    for draft in progress([d for d in drafts if len(d.slips) >= FEWEST_ERRORS], "Choosing rival sentences, story"):
         rivals = defaultdict(list)
-        for candidate in ranker.candidates(Features(draft.story, embedder)):
+        for candidate in ranker.candidates(SentenceFeatures(draft.story, embedder)):
             rivals[candidate.later].append(candidate.earlier)
-        errors = [sorted(pairs) for pairs in draft.right_pairs() if pairs]
+        errors = [sorted(pairs) for pairs in draft.sentence_pairs if pairs]
         shuffler.shuffle(errors)
         count = max(1, round(len(errors) / ERRORS_PER_GROUP))
         for some in filter(None, (errors[first::count] for first in range(count))):
@@ -58,21 +59,23 @@ def story_groups(drafts: Sequence[Draft], ranker: Ranker, embedder: Embedder) ->
                 indices.update(shuffler.sample(others, min(len(others), RIVALS_PER_ERROR)))
             place = {index: number for number, index in enumerate(sorted(indices))}
             yield Group(
-                [draft.story.readings[index] for index in place],
+                [sentence_reading(draft.story, index) for index in place],
                 [[(place[earlier], place[later]) for earlier, later in pairs] for pairs in some],
             )
 
 
-def written_groups(items: Sequence[Item]) -> Iterator[Group]:
+def written_groups(pairs: Sequence[Pair]) -> Iterator[Group]:
     """Errors with no story have only each other for rivals, so those of one kind go together."""
-    errors = sorted((item.error for item in items), key=lambda pair: pair.kind or "")
+    errors = sorted(pairs, key=lambda pair: pair.kind or "")
     for first in range(0, len(errors), 2 * ERRORS_PER_GROUP):
         some = errors[first : first + 2 * ERRORS_PER_GROUP]
         readings = [text for pair in some for text in (pair.earlier, pair.later)]
         yield Group(readings, [[(place, place + 1)] for place in range(0, len(readings), 2)])
 
 
-def train_matcher(accelerator: Accelerator, groups: Sequence[Group], output_dir: Path) -> None:
+def train_matcher(
+    accelerator: Accelerator, groups: Sequence[Group], settings: TrainingSettings, output_dir: Path, outputs: Outputs
+) -> None:
     base = load_encoder()
     base.focus.float()
     targets = r".*layer\.\d+\..*(query|key|value|dense)"
@@ -84,19 +87,19 @@ def train_matcher(accelerator: Accelerator, groups: Sequence[Group], output_dir:
             _MatchingLoss(model),
             groups,
             lambda batch: {"groups": batch},
-            SETTINGS,
+            settings,
             output_dir,
             run_id=cache_key(groups),
         )
     shape = {"base": DEFAULT_ENCODER, "rank": RANK, "contradictions": sum(len(group.errors) for group in groups)}
-    finish_adapter(accelerator, model, shape | asdict(SETTINGS) | {"losses": history.losses}, output_dir)
+    finish_adapter(accelerator, model, shape | asdict(settings) | {"losses": history.losses}, output_dir, outputs)
 
 
-def fit_blend(examples: Sequence[RankingExample], ranker: Ranker, adapter: Path) -> None:
+def fit_blend(examples: Sequence[RankingExample], ranker: SentenceRanker, adapter: Path) -> None:
     matcher, cases = Matcher(adapter), []
     with torch.no_grad():
         for example in progress(examples, "Blending, story"):
-            facets = matcher.facets(example.story.readings)
+            facets = matcher.facets([sentence_reading(example.story, index) for index in range(len(example.story))])
             scores = ranker.scores(ranker.describe(example.features), example.pairs, example.rows)
             cases.append((scores, matches(facets[example.rows], facets), example.rows, example.targets))
     weights = torch.tensor([0.5, SHARPNESS / 2, -SHARPNESS / 4], requires_grad=True)

@@ -1,24 +1,22 @@
-"""The labelled pairs that the judges learn from."""
+"""The labelled pairs that the screen and the judge learn from."""
 
 import random
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import zip_longest
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.storage.files import read_json_lines
-from ficclaim_core.terminal import progress
 from ficclaim_core.text.document import plain
-from plotcheck.local.judge import JUDGED_KINDS
-from plotcheck.local.pairing import Pairing
-from plotcheck.local.story import Story
-from train_scripts.engine.drafts import OWN_DATA, Draft, Edit, analyse, drafts, read_parts
+from modeling_ficver.book.configuration import DETAIL, NAME, SENTENCE
+from modeling_ficver.book.judge import JUDGED_KINDS
+from modeling_ficver.book.modeling import FicVerBookModel
+from modeling_ficver.book.suspects import Suspect
+from train_scripts.engine.edits import OWN_DATA
+from train_scripts.engine.slips import FaultyStory
 
-MINING_PRIOR = -3.8
 # Long pairs cost the most and teach no more.
-LONGEST_PAIR_WORDS = 80
+LONGEST_PAIR_WORDS = 90
+PAIRS_PER_SLIP = 2
 
 
 class Pair(NamedTuple):
@@ -40,87 +38,59 @@ class Pair(NamedTuple):
         return cls(row["earlier"], row["later"], row.get("kind"), row.get("item"))
 
 
-class Item(NamedTuple):
-    """One written error, and the sound pairs that differ from it as little as can be."""
+class MinedPair(NamedTuple):
+    source: str
+    prior: float
+    earlier: str
+    later: str
+    kind: str | None
+    is_first: bool
+    """The likeliest pair of its slip."""
 
-    error: Pair
-    twin: Pair
-    decoy: Pair | None
-    """A second twin, or the same edited sentence against one that it does not contradict."""
-    prior: float = 0.0
-
-
-def written_items() -> Iterator[Item]:
-    """The items that were written without a story around them."""
-    for number, row in enumerate(read_json_lines(OWN_DATA / "pairs.jsonl")):
-        earlier, item = plain(row["earlier"]), f"pairs/{number}"
-        error = Pair(earlier, plain(row["broken"]), row["kind"], item)
-        yield Item(
-            error, Pair(earlier, plain(row["sound"]), None, item), Pair(earlier, plain(row["decoy"]), None, item)
-        )
+    @property
+    def pair(self) -> Pair:
+        return Pair(self.earlier, self.later, self.kind)
 
 
-@dataclass
-class Material:
-    """What some edited stories can teach."""
-
-    texts: dict[str, str]
-    edits: list[Edit]
-    pairing: Pairing
-
-    @cached_property
-    def items(self) -> list[Item]:
-        broken, sound = (drafts(self.texts, self.edits, version) for version in ("broken", "sound"))
-        return [item for item in _story_items(broken, sound, self.pairing) if _is_short(item.error)]
-
-    @cached_property
-    def clean(self) -> list[Pair]:
-        """Candidates in the unedited stories, all taken to be sound: shuffled, with modern and old prose in turn."""
-        by_age: dict[bool, list[Pair]] = {True: [], False: []}
-        for story_id, text in progress(read_parts(self.texts, self.edits).items(), "Pairing clean sentences, story"):
-            story = analyse(text)
-            pairs = (_pair(story, *c[:2]) for c in self.pairing.candidates(story) if c.prior >= MINING_PRIOR)
-            by_age[is_modern(story_id)] += filter(_is_short, pairs)
-        shuffled = (random.Random(0).sample(pairs, len(pairs)) for pairs in by_age.values())
-        return [pair for turn in zip_longest(*shuffled) for pair in turn if pair]
+def written_errors() -> list[Pair]:
+    """The contradictions that were written without a story around them."""
+    rows = read_json_lines(OWN_DATA / "pairs.jsonl")
+    return [Pair(plain(row["earlier"]), plain(row["broken"]), row["kind"]) for row in rows]
 
 
-def _story_items(broken: Iterable[Draft], sound: Iterable[Draft], pairing: Pairing) -> Iterator[Item]:
-    """Each edit against its best evidence. The decoy teaches that an edited sentence is not wrong in itself."""
-    shuffler = random.Random(0)
-    for wrong, right in progress(zip(broken, sound, strict=True), "Pairing edits, story"):
-        priors = {(c.earlier, c.later): c.prior for c in pairing.candidates(wrong.story)}
-        for number, edit in enumerate(wrong.edits):
-            if edit not in right.edits:
-                continue
-            twin_number = right.edits.index(edit)
-            passage, evidence = wrong.passages[number], wrong.evidence[number]
-            if not evidence or not right.evidence[twin_number]:
-                continue
-            item = f"{wrong.story_id}/{edit['edit'][0]}/{edit['kind']}"
-            others = [
-                earlier
-                for earlier, later in priors
-                if later == passage and earlier not in wrong.passages and all(abs(earlier - e) > 2 for e in evidence)
-            ]
-            # The very nearest often hold the same fact again, though the writer did not list them.
-            unrelated = shuffler.choice(others[2:8]) if others[2:] else None
-            yield Item(
-                _pair(wrong.story, evidence[0], passage, edit["kind"], item),
-                _pair(right.story, right.evidence[twin_number][0], right.passages[twin_number], None, item),
-                None if unrelated is None else _pair(wrong.story, unrelated, passage, None, item),
-                priors.get((min(evidence[0], passage), max(evidence[0], passage)), -99.0),
-            )
+def shown_slip(faulty: FaultyStory, suspect: Suspect) -> int | None:
+    """The number of the slip that `suspect` shows together with its evidence."""
+    if suspect.values and suspect.source != DETAIL:
+        return faulty.name_pairs.get(frozenset(detail.value for detail in suspect.values))
+    if suspect.values:
+        return faulty.detail_pairs.get((min(suspect.values), max(suspect.values)))
+    pair = suspect.evidence, suspect.passage
+    return next((number for number, pairs in enumerate(faulty.sentence_pairs) if pair in pairs), None)
 
 
-def is_modern(story_id: str) -> bool:
-    """The project's own stories are the only present-day prose that shipped weights may learn from."""
-    return story_id.startswith(("bundled/", "written/"))
+def mine_pairs(model: FicVerBookModel, faulty: FaultyStory) -> Iterator[MinedPair]:
+    """The suspects that the model's sources propose in a story, with their labels."""
+    story, changed = faulty.story, set().union(*faulty.passages)
+    suspects = model.name_suspects(story) + model.detail_suspects(story)
+    shown: list[tuple[str, int]] = []
+    for suspect in suspects + model.sentence_suspects(story):
+        source = suspect.source if suspect.source in (SENTENCE, DETAIL) else NAME
+        slip, reading = shown_slip(faulty, suspect), suspect.reading(story)
+        if sum(len(side.split()) for side in reading) > LONGEST_PAIR_WORDS:
+            continue
+        if slip is not None and shown.count((source, slip)) < PAIRS_PER_SLIP:
+            yield MinedPair(source, suspect.prior, *reading, faulty.slips[slip].kind, (source, slip) not in shown)
+            shown.append((source, slip))
+        # A changed sentence may contradict more than its listed evidence, unless every mention of its fact is marked.
+        elif slip is None and (
+            changed.isdisjoint((suspect.passage, suspect.evidence)) or (faulty.facts and source != SENTENCE)
+        ):
+            yield MinedPair(source, suspect.prior, *reading, None, False)
 
 
-def _is_short(pair: Pair) -> bool:
-    return len(pair.earlier.split()) + len(pair.later.split()) <= LONGEST_PAIR_WORDS
-
-
-def _pair(story: Story, one: int, other: int, kind: str | None = None, item: str | None = None) -> Pair:
-    return Pair(*story.pair_reading(min(one, other), max(one, other)), kind, item)
+def choose_pairs(mined: Sequence[MinedPair], errors: int, sound: int, hardness: Sequence[float]) -> list[Pair]:
+    """A pair of each slip before a second of any, and the hardest sound pairs."""
+    shuffled = random.Random(0).sample(list(zip(mined, hardness, strict=True)), len(mined))
+    wrong = sorted((one for one, _ in shuffled if one.kind), key=lambda one: not one.is_first)
+    right = [one for one, _ in sorted(shuffled, key=lambda row: -row[1]) if not one.kind]
+    return [one.pair for one in wrong[:errors] + right[:sound]]

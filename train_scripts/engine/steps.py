@@ -3,224 +3,153 @@
 import json
 import random
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
+import torch
 from accelerate import Accelerator
+from safetensors.torch import load_file, save_file
 
 from ficclaim_core.models.embedding import Embedder
+from ficclaim_core.progress import progress
 from ficclaim_core.storage.files import read_json_lines, write_text
-from plotcheck.local.candidates import Ranker
-from plotcheck.local.judge import WEIGHTS_FILE, Judge
-from plotcheck.local.matcher import BLEND_FILE
-from plotcheck.local.pairing import Pairing
-from train_scripts.common.settings import TrainingSettings
-from train_scripts.engine.adapter import AdapterShape, train_adapter
-from train_scripts.engine.calibrate import calibrate
-from train_scripts.engine.drafts import Edit, edited_drafts, load_book_edits, load_edits, load_texts
+from ficclaim_core.storage.outputs import Outputs
+from modeling_ficver.book.adapters import WEIGHTS_FILE
+from modeling_ficver.book.configuration import NAME, FicVerBookConfig
+from modeling_ficver.book.judge import Judge
+from modeling_ficver.book.matcher import BLEND_FILE
+from modeling_ficver.book.modeling import FicVerBookModel
+from train_scripts.engine.adapter import train_adapter
+from train_scripts.engine.corpus import Corpus
 from train_scripts.engine.matcher import fit_blend, story_groups, train_matcher, written_groups
-from train_scripts.engine.pairs import MINING_PRIOR, Item, Material, Pair, is_modern, written_items
-from train_scripts.engine.ranker import ranking_examples, train_ranker
+from train_scripts.engine.networks import linking_example, linking_loss, naming_example, naming_loss, train_network
+from train_scripts.engine.pairs import MinedPair, Pair, choose_pairs, mine_pairs, written_errors
+from train_scripts.engine.ranker import ranker_loss, ranking_examples
+from train_scripts.engine.recipe import EngineRecipe, JudgeSettings
 
-T = TypeVar("T")
-
-SCREEN = AdapterShape("cross-encoder/nli-deberta-v3-xsmall", layers=12, rank=16)
-JUDGE = AdapterShape("MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli", layers=14, rank=12)
-MINED_PAIRS = 26_000
-FEW_STORIES = 40
+# The screen reads this many sound pairs for each that the judge will learn from.
+MINED_PER_PAIR = 4
 
 
 @dataclass
 class EngineTraining:
     accelerator: Accelerator
-    data: Path
+    recipe: EngineRecipe
+    data: Path | None
     work: Path
+    outputs: Outputs
+    start_from: Path | None = None
+    """Weights whose ranker and matcher are kept, and whose screen and judge go on learning."""
     scale: float = 1.0
-    """Multiplies every number of examples. The shipped weights use 1, which suits two cores."""
 
-    def first_stage(self) -> None:
-        ranker_file, matcher = self.work / "ranker.safetensors", self.work / "matcher"
-        if (matcher / BLEND_FILE).exists():
-            return
-        training, validation = (edited_drafts(self.data, split) for split in ("train", "validation"))
-        held_out = ranking_examples(validation, Embedder())
-        if not ranker_file.exists():
-            train_ranker(self.accelerator, ranking_examples(training, Embedder()), held_out, ranker_file)
-        ranker = Ranker.load(ranker_file)
-        if not (matcher / WEIGHTS_FILE).exists():
-            groups = [*story_groups(training, ranker, Embedder()), *written_groups(list(written_items()))]
-            train_matcher(self.accelerator, groups, matcher)
+    def run(self) -> None:
+        """Every step, ending in `work/weights`."""
+        from train_scripts.engine.calibrate import calibrate
+
+        self._sentence_sources()
+        self._network("linker", linking_loss, lambda: (linking_example(one, self._embedder) for one in self._stories))
+        self._network("name_scorer", naming_loss, lambda: map(naming_example, self._stories))
+        self._adapter("screen", self.recipe.screen, self._screen_pairs)
+        self._adapter("judge", self.recipe.judge, self._judge_pairs)
         if self.accelerator.is_main_process:
-            fit_blend(held_out, ranker, matcher)
+            validation = Corpus(self.data, "validation", self.recipe.data)
+            results = calibrate(self._model.eval(), validation, self.recipe.calibration)
+            with self.outputs.files_in(self.work / "weights", last=["config.json"]) as draft:
+                self._model.save_pretrained(draft)
+                write_text(draft / "validation.json", json.dumps(results, indent=2) + "\n")
+
+    def _sentence_sources(self) -> None:
+        matcher, ranker = self.work / "matcher", self._model.ranker
+        with self.accelerator.main_process_first():
+            if self.start_from and not (matcher / BLEND_FILE).exists():
+                self.work.mkdir(parents=True, exist_ok=True)
+                save_file(FicVerBookModel.open(self.start_from).ranker.state_dict(), self.work / "ranker.safetensors")
+                shutil.copytree(self.start_from / "matcher", matcher, dirs_exist_ok=True)
+        self._network("ranker", ranker_loss, lambda: ranking_examples(self._corpus.all_edited(), self._embedder))
+        if not (matcher / WEIGHTS_FILE).exists():
+            groups = [*story_groups(self._corpus.all_edited(), ranker, self._embedder)]
+            groups += written_groups(written_errors()[: self._count(len(written_errors()))])
+            train_matcher(self.accelerator, groups, self.recipe.matcher, matcher, self.outputs)
+        if self.accelerator.is_main_process and not (matcher / BLEND_FILE).exists():
+            held_out = Corpus(self.data, "validation", self.recipe.data).all_edited()
+            fit_blend(ranking_examples(held_out, self._embedder), ranker, matcher)
         self.accelerator.wait_for_everyone()
 
-    def story_screen(self) -> Path:
-        """Round 1: the negatives are the first stage's candidates in clean stories."""
+    def _network(self, name: str, loss: Callable[..., torch.Tensor], examples: Callable[[], Iterable[object]]) -> None:
+        network, path = getattr(self._model, name), self.work / f"{name}.safetensors"
+        if not path.exists():
+            made = progress(examples(), f"Examples for the {name.replace('_', ' ')}")
+            train_network(self.accelerator, network, loss, made, getattr(self.recipe, name), path)
+        network.load_state_dict(load_file(path))
+        network.cpu().eval()
+
+    def _adapter(self, name: str, settings: JudgeSettings, choose: Callable[[str, int, int], list[Pair]]) -> None:
+        if (self.work / name / WEIGHTS_FILE).exists():
+            return
 
         def pairs() -> list[Pair]:
-            items = self._sample(self._stories.items, 5200)
-            written = self._sample(list(written_items()), 600)
-            twins = [item.twin for item in items[::2]] + [item.decoy for item in items[1::5] + written if item.decoy]
-            return [item.error for item in items + written] + twins + self._stories.clean[: self._count(8000)]
+            chosen = (choose(source, *map(self._count, counts)) for source, counts in settings.pairs.items())
+            return [pair for some in chosen for pair in some]
 
-        return self._adapter("story-screen", SCREEN, pairs, TrainingSettings(batch_size=12, learning_rate=8e-4))
+        kept, start = (
+            [Pair(**row) for row in self._kept(f"{name}-pairs", pairs)],
+            self.start_from and self.start_from / name,
+        )
+        train_adapter(self.accelerator, settings.shape, kept, settings.training, self.work / name, self.outputs, start)
 
-    def first_judge(self) -> Path:
-        """Round 2: the negatives are the screen's false alarms, in pairs that it was not trained on."""
+    def _screen_pairs(self, source: str, errors: int, sound: int) -> list[Pair]:
+        mined, shuffler = [one for one in self._mined if one.source == source], random.Random(0)
+        return choose_pairs(mined, errors, sound, [one.prior + shuffler.gauss(0, 2) for one in mined])
 
-        def pairs() -> list[Pair]:
-            found = [item for item in self._stories.items if item.prior > MINING_PRIOR]
-            items = self._sample([item for item in self._modern_items if item.prior > MINING_PRIOR], 1400)
-            items += self._sample([item for item in found if not is_modern(item.error.item or "")], 1900)
-            written = self._sample(list(written_items()), 250)
-            twins = [item.twin for item in items[::2]] + [item.decoy for item in items[1::12] + written if item.decoy]
-            return [item.error for item in items + written] + twins + self._story_alarms[: self._count(2800)]
+    def _judge_pairs(self, source: str, errors: int, sound: int) -> list[Pair]:
+        """The judge's sound pairs are those that the stages before it most suspect."""
+        ranked = sorted((one for one in self._mined if one.source == source), key=lambda one: -one.prior)
+        if source == NAME:
+            return choose_pairs(ranked, errors, sound, [one.prior for one in ranked])
+        wrong, right = [one for one in ranked if one.kind], [one for one in ranked if not one.kind]
+        right = right[: MINED_PER_PAIR * sound]
+        verdicts = Judge(self.work / "screen", "Mining false alarms").judge([one.pair[:2] for one in right])
+        hardness = [verdict.log_odds + one.prior / 2 for verdict, one in zip(verdicts, right, strict=True)]
+        return choose_pairs(right + wrong, errors, sound, hardness + [0.0] * len(wrong))
 
-        return self._adapter("first-judge", JUDGE, pairs, TrainingSettings(batch_size=6, learning_rate=3e-4))
+    @cached_property
+    def _mined(self) -> list[MinedPair]:
+        def pairs() -> Iterable[MinedPair]:
+            found = (
+                one for faulty in progress(self._stories, "Pairing, story") for one in mine_pairs(self._model, faulty)
+            )
+            # A novella's drafts have most of their sound pairs in common.
+            return {one.pair: one for one in found}.values()
 
-    def story_judge(self) -> Path:
-        """Round 3: the judge goes on learning, from its own false alarms and from errors that it has not seen."""
+        return [MinedPair(**row) for row in self._kept("mined", pairs)]
 
-        def pairs() -> list[Pair]:
-            seen = set(self._kept("first-judge-pairs", list))
-            suspects = sorted(self._story_alarms, key=seen.__contains__)[: self._count(1000)]
-            alarms = _most_suspected(self.first_judge(), suspects, len(suspects) // 3)
-            used = {pair.item for pair in seen}
-            unused = [item for item in self._stories.items if item.prior > MINING_PRIOR and item.error.item not in used]
-            items = self._sample(unused, 330)
-            return [item.error for item in items] + [item.twin for item in items[::2]] + alarms
-
-        settings = TrainingSettings(batch_size=6, learning_rate=1e-4)
-        return self._adapter("story-judge", JUDGE, pairs, settings, self.first_judge)
-
-    def book_screen(self) -> Path:
-        """Round 4: the screen goes on to books."""
-
-        def pairs() -> list[Pair]:
-            items = self._sample(self._books.items, 1700) + self._sample(self._few_stories.items, 250)
-            twins = [item.twin for item in items[::4]] + [item.decoy for item in items[1::8] if item.decoy]
-            clean = self._books.clean[: self._count(1900)] + self._few_stories.clean[: self._count(200)]
-            return [item.error for item in items] + twins + clean
-
-        settings = TrainingSettings(batch_size=12, learning_rate=4e-4)
-        return self._adapter("book-screen", SCREEN, pairs, settings, self.story_screen)
-
-    def book_judge(self) -> Path:
-        """Round 5: so does the judge, with that screen's false alarms."""
-
-        def pairs() -> list[Pair]:
-            seen = set(self._kept("book-screen-pairs", list))
-            unseen = [pair for pair in self._books.clean if pair not in seen][: self._count(9000)]
-            alarms = _most_suspected(self.book_screen(), unseen, len(unseen) // 7)
-            items = self._sample([item for item in self._books.items if item.prior > MINING_PRIOR], 1000)
-            items += self._sample([item for item in self._few_stories.items if item.prior > MINING_PRIOR], 220)
-            twins = [item.twin for item in items[::3]] + [item.decoy for item in items[1::12] if item.decoy]
-            return [item.error for item in items] + twins + alarms
-
-        settings = TrainingSettings(batch_size=6, learning_rate=2e-4)
-        return self._adapter("book-judge", JUDGE, pairs, settings, self.story_judge)
-
-    def screen(self) -> Path:
-        """Round 6: the screen is cheap enough to read every error of the books."""
-
-        def pairs() -> list[Pair]:
-            items = self._sample(self._books.items + self._modern_items, 14_000)
-            clean = self._sample(self._books.clean + self._few_stories.clean, 20_000)
-            return [item.error for item in items] + [item.twin for item in items[::2]] + clean
-
-        settings = TrainingSettings(batch_size=16, learning_rate=7e-4)
-        return self._adapter("screen", SCREEN, pairs, settings, self.book_screen)
-
-    def judge(self) -> Path:
-        """Round 7: the judge reads more of them, with more of the screen's false alarms."""
-
-        def pairs() -> list[Pair]:
-            suspects = self._books.clean[-self._count(16_000) :]
-            items = self._sample(self._books.items + self._modern_items, 1800)
-            alarms = _most_suspected(self.book_screen(), suspects, len(suspects) // 9)
-            return [item.error for item in items] + [item.twin for item in items[::3]] + alarms
-
-        settings = TrainingSettings(batch_size=6, learning_rate=2e-4)
-        return self._adapter("judge", JUDGE, pairs, settings, self.book_judge)
-
-    def weights(self) -> Path:
-        """Every step, ending in a folder that `LocalEngine` opens."""
-        self.first_stage()
-        adapters, folder = (self.work / "matcher", self.screen(), self.judge()), self.work / "weights"
-        if self.accelerator.is_main_process:
-            for adapter in adapters:
-                shutil.copytree(adapter, folder / adapter.name, dirs_exist_ok=True)
-            shutil.copy(self.work / "ranker.safetensors", folder)
-            calibrate(self.data, folder)
-        return folder
-
-    def _adapter(
-        self,
-        name: str,
-        shape: AdapterShape,
-        make_pairs: Callable[[], list[Pair]],
-        settings: TrainingSettings,
-        earlier_round: Callable[[], Path] | None = None,
-    ) -> Path:
-        folder = self.work / name
-        if not (folder / WEIGHTS_FILE).exists():
-            start_from = earlier_round() if earlier_round else None
-            pairs = self._kept(f"{name}-pairs", make_pairs)
-            train_adapter(self.accelerator, shape, pairs, settings, folder, start_from)
-        return folder
-
-    def _kept(self, name: str, make_pairs: Callable[[], list[Pair]]) -> list[Pair]:
+    def _kept(self, name: str, make: Callable[[], Iterable[Pair | MinedPair]]) -> Iterable[dict]:
         path = self.work / f"{name}.jsonl"
         with self.accelerator.main_process_first():
             if not path.exists():
-                write_text(path, "".join(json.dumps(pair._asdict()) + "\n" for pair in make_pairs()))
-        return [Pair.from_row(row) for row in read_json_lines(path)]
+                write_text(path, "".join(json.dumps(pair._asdict()) + "\n" for pair in make()))
+        return read_json_lines(path)
 
     def _count(self, count: int) -> int:
-        return round(count * self.scale)
-
-    def _sample(self, examples: Sequence[T], count: int) -> list[T]:
-        return random.Random(0).sample(examples, min(len(examples), self._count(count)))
-
-    def _material(self, edits: list[Edit]) -> Material:
-        return Material(load_texts(self.data, "train"), edits, Pairing(self.work))
+        return max(1, round(count * self.scale))
 
     @cached_property
-    def _stories(self) -> Material:
-        return self._material(load_edits("train"))
+    def _model(self) -> FicVerBookModel:
+        model = FicVerBookModel(FicVerBookConfig(**self.recipe.model))
+        model.name_or_path = str(self.work)
+        return model
 
     @cached_property
-    def _books(self) -> Material:
-        return self._material(load_book_edits("train"))
-
-    @property
-    def _modern_items(self) -> list[Item]:
-        return [item for item in self._stories.items if is_modern(item.error.item or "")]
+    def _corpus(self) -> Corpus:
+        return Corpus(self.data, "train", self.recipe.data)
 
     @cached_property
-    def _few_stories(self) -> Material:
-        """Mixed in with the books, so that an adapter does not forget short texts."""
-        edits = load_edits("train")
-        ids = sorted({edit["story_id"] for edit in edits})
-        chosen = random.Random(0).sample(ids, min(len(ids), FEW_STORIES))
-        return self._material([edit for edit in edits if edit["story_id"] in chosen])
+    def _stories(self) -> list:
+        corpus, settings = self._corpus, self.recipe.data
+        return [*corpus.novella_drafts(), *corpus.books(settings.old_books), *corpus.stories(settings.old_stories)]
 
     @cached_property
-    def _story_alarms(self) -> list[Pair]:
-        """Clean pairs that the screen suspects, shuffled."""
-
-        def pairs() -> list[Pair]:
-            seen = set(self._kept("story-screen-pairs", list))
-            unseen = [pair for pair in self._stories.clean if pair not in seen][: self._count(MINED_PAIRS)]
-            return _most_suspected(self.story_screen(), unseen, len(unseen) // 8)
-
-        alarms = self._kept("story-alarms", pairs)
-        return random.Random(0).sample(alarms, len(alarms))
-
-
-def _most_suspected(adapter: Path, pairs: list[Pair], count: int) -> list[Pair]:
-    verdicts = Judge(adapter, "Mining false alarms").judge([(pair.earlier, pair.later) for pair in pairs])
-    return [pair for _, pair in sorted(zip(verdicts, pairs, strict=True), key=lambda row: row[0], reverse=True)][:count]
+    def _embedder(self) -> Embedder:
+        return Embedder()

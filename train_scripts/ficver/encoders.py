@@ -7,9 +7,10 @@ from transformers import AutoTokenizer
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.models.loading import load_pretrained
+from modeling_ficver.book.adapters import CONFIG_FILE, WEIGHTS_FILE, base_name, merged
+from modeling_ficver.book.judge import load_base
 from modeling_ficver.inference import load_detector
 from modeling_ficver.modeling_detector import Detector, HeldEncoder, SentenceEncoder
-from plotcheck.local.judge import CONFIG_FILE, WEIGHTS_FILE, base_name, load_base, with_adapter
 
 # A judge's log-odds are timid beside the ranking's. Chosen on the validation split of `grounded`.
 JUDGE_GAIN = 2.0
@@ -45,7 +46,7 @@ def trained_readers(folder: str) -> tuple[list[torch.nn.Module], str]:
 
 
 def _as_cross_encoder(adapter: Path) -> torch.nn.Module:
-    model = with_adapter(load_base(base_name(adapter)), adapter).float()
+    model = merged(load_base(base_name(adapter)), adapter).float()
     # The judge's first output is already log-odds, so the other label stays at zero.
     verdicts, model.classifier = model.classifier, torch.nn.Linear(model.classifier.in_features, 2)
     model.classifier.load_state_dict(

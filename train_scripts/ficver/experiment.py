@@ -24,11 +24,11 @@ from ficclaim_core.storage.outputs import Outputs
 from hub_cards.artifacts import model_files
 from hub_cards.runs import with_record
 from modeling_ficver import BaselineConfig, BaselineModel, FicVerProcessor, llm_baseline
+from modeling_ficver.book.adapters import adapter_hash
 from modeling_ficver.graphs.graph import mean_statistics
 from modeling_ficver.inference import find_evidence, load_detector, score_batch, use_fast_dtype
 from modeling_ficver.modeling_detector import Detector
 from modeling_ficver.windows import Scores, join_scores, split_windows
-from plotcheck.local.judge import adapter_hash
 from train_scripts.common import loop
 from train_scripts.ficver import data, metrics
 from train_scripts.ficver.building import new_model, trainable

@@ -1,0 +1,1 @@
+"""FicVer for whole books: the model behind plotcheck's default engine."""

@@ -1,0 +1,73 @@
+"""Model-written edits, each an error and its harmless twin, in public-domain stories and in the project's own."""
+
+import random
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import ficclaim_dataset
+from ficclaim_core.storage.files import read_json_lines, read_text
+from train_scripts.engine.novellas import with_renames
+from train_scripts.engine.slips import Change, FaultyStory, Slip
+
+OWN_DATA = Path(__file__).parent / "data"
+DATASET_FOLDER = Path(ficclaim_dataset.__file__).parent
+STORY_FILES = ("public_domain.jsonl.gz", "public_domain_long.jsonl.gz")
+
+Edit = dict[str, Any]
+
+_SURNAME = re.compile(r"\b(?:Mr\.|Mrs\.|Miss|Dr\.|Captain|Colonel|Major|Lord|Lady) ([A-Z][a-z]{3,})\b(?! [A-Z])")
+
+
+def load_texts(data: Path | None, split: str) -> dict[str, str]:
+    """The public-domain stories of a split, by id. The project's own stories are all for training."""
+    rows = [row for name in STORY_FILES for row in read_json_lines(data / "stories" / name)] if data else []
+    rows += read_json_lines(OWN_DATA / "stories.jsonl")
+    bundled = sorted((DATASET_FOLDER / "stories").glob("*.txt"))
+    rows += [{"id": f"bundled/{path.stem}", "split": "train", "text": read_text(path)} for path in bundled]
+    return {row["id"]: row["text"] for row in rows if row["split"] == split}
+
+
+def load_edits(split: str) -> list[Edit]:
+    files = (DATASET_FOLDER / "edits" / "public_domain.jsonl", OWN_DATA / "edits.jsonl")
+    return [edit for path in files for edit in read_json_lines(path) if edit["split"] == split]
+
+
+def load_book_edits(split: str) -> list[Edit]:
+    """Edits of long stories, each hundreds of sentences from its evidence."""
+    return [edit for edit in read_json_lines(OWN_DATA / "book_edits.jsonl") if edit["split"] == split]
+
+
+def read_parts(texts: dict[str, str], edits: Iterable[Edit]) -> dict[str, str]:
+    """Each edited story, up to its last edit or evidence: the edits' writer may have read no further."""
+    ends: dict[str, int] = defaultdict(int)
+    for edit in edits:
+        ends[edit["story_id"]] = max(ends[edit["story_id"]], *(end for _, end in (edit["passage"], *edit["evidence"])))
+    return {story_id: texts[story_id][:end] for story_id, end in ends.items()}
+
+
+def edited_stories(texts: dict[str, str], edits: Sequence[Edit], version: str = "broken") -> Iterator[FaultyStory]:
+    """Each story with its edits, in their `broken` or `sound` version, but for those that touch an earlier one."""
+    by_story: dict[str, list[Edit]] = defaultdict(list)
+    for edit in edits:
+        if all(_are_apart(edit, other) for other in by_story[edit["story_id"]]):
+            by_story[edit["story_id"]].append(edit)
+    for story_id, text in read_parts(texts, edits).items():
+        slips = [Slip(e["kind"], [Change(*e["edit"], e[version])], e["evidence"]) for e in by_story[story_id]]
+        yield FaultyStory(story_id, text, slips)
+
+
+def with_swapped_surnames(books: Sequence[FaultyStory], count: int) -> Iterator[FaultyStory]:
+    """Each book with up to `count` more slips, in which a surname gives way to one from another book."""
+    surnames = [Counter(_SURNAME.findall(book.clean)) for book in books]
+    pool = sorted(set().union(*surnames))
+    for book, own in zip(books, surnames, strict=True):
+        shuffler = random.Random(book.id)
+        renames = {name: shuffler.choice(pool) for name, _ in own.most_common(count)}
+        yield FaultyStory(book.id, book.clean, with_renames(book.clean, book.slips, renames, shuffler))
+
+
+def _are_apart(one: Edit, other: Edit) -> bool:
+    return one["passage"] not in (other["passage"], *other["evidence"]) and other["passage"] not in one["evidence"]

@@ -1,0 +1,87 @@
+"""The project's own novellas, whose repeated details are marked, and drafts of them with natural slips.
+
+A mark is `{kind:fact|words}` or `{kind:fact|words|wrong words}`. After a line `=====`, each line lists a name with
+what an earlier draft might have called it: `person | Owen Pruitt | Pruitt>Prentice, Owen>Evan`.
+"""
+
+import random
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ficclaim_core.storage.files import read_text
+from train_scripts.engine.slips import Change, FaultyStory, Slip
+
+NOVELLAS = Path(__file__).parent / "data" / "novellas"
+
+_MARK = re.compile(r"\{(?P<kind>\w+):(?P<fact>[^{}|]+)\|(?P<words>[^{}|]+)(?:\|(?P<wrong>[^{}|]+))?\}")
+_RENAME = re.compile(r"([^\s,|>]+)>([^,|>\n]+)")
+_KINDS = {"age": "number", "relationship": "kinship", "scene": "event"}
+
+
+@dataclass
+class Novella:
+    id: str
+    text: str
+    facts: dict[tuple[str, str], list[Change]]
+    """By kind and name: each place that gives the fact, with its wrong words if it has any."""
+    renames: dict[str, str]
+
+    @classmethod
+    def read(cls, path: Path) -> "Novella":
+        marked, _, cast = read_text(path).partition("\n=====")
+        text, facts, done = "", defaultdict(list), 0
+        for mark in _MARK.finditer(marked):
+            text += marked[done : mark.start()] + mark["words"]
+            facts[mark["kind"], mark["fact"]].append(
+                Change(len(text) - len(mark["words"]), len(text), mark["wrong"] or "")
+            )
+            done = mark.end()
+        repeated = {fact: places for fact, places in facts.items() if any(place.new for place in places[1:])}
+        return cls(path.stem, text + marked[done:], repeated, dict(_RENAME.findall(cast)))
+
+    def drafts(self, count: int, names: int) -> Iterator[FaultyStory]:
+        """`count` drafts, which between them get every fact wrong once. Each also gets `names` names wrong."""
+        shuffler = random.Random(self.id)
+        facts = shuffler.sample(sorted(self.facts), len(self.facts))
+        known = [[place[:2] for place in places] for places in self.facts.values()]
+        for number in range(count):
+            slips = [self._slip(fact, shuffler) for fact in facts[number::count]]
+            chosen = shuffler.sample(sorted(self.renames.items()), min(names, len(self.renames)))
+            yield FaultyStory(self.id, self.text, with_renames(self.text, slips, dict(chosen), shuffler), known)
+
+    def _slip(self, fact: tuple[str, str], shuffler: random.Random) -> Slip:
+        places = self.facts[fact]
+        change = shuffler.choice([place for place in places if place.new])
+        # An author may as well leave the first mention behind.
+        if self.text[slice(*places[0][:2])] == self.text[slice(*change[:2])] and shuffler.random() < 0.25:
+            change = places[0]._replace(new=change.new)
+        evidence = [place[:2] for place in places if place.start != change.start]
+        return Slip(_KINDS.get(fact[0], fact[0]), [change], evidence)
+
+
+def load_novellas(split: str, folder: Path = NOVELLAS) -> list[Novella]:
+    return [Novella.read(path) for path in sorted((folder / split).glob("*.txt"))]
+
+
+def with_renames(text: str, slips: Sequence[Slip], renames: Mapping[str, str], shuffler: random.Random) -> list[Slip]:
+    """`slips`, and one for each name that can be changed without touching them: once, a few times, or from then on."""
+    taken = [bounds for slip in slips for bounds in (*(change[:2] for change in slip.changes), *slip.evidence)]
+    found = list(slips)
+    for name, wrong in renames.items():
+        uses = [match.span() for match in re.finditer(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text)]
+        free = [use for use in uses[1:] if not any(start < use[1] and use[0] < end for start, end in taken)]
+        if not free or re.search(rf"\b{re.escape(wrong)}\b", text):
+            continue
+        way, count = shuffler.random(), max(1, min(shuffler.randint(2, 6), len(uses) // 2, len(free)))
+        if way < 0.45:
+            changed = [shuffler.choice(free)]
+        elif way < 0.8:
+            changed = free[shuffler.randint(0, len(free) - count) :][:count]
+        else:
+            changed = shuffler.sample(free, count) if way < 0.9 else free[len(free) // 2 :]
+        found.append(Slip("name", [Change(*use, wrong) for use in changed], sorted(set(uses) - set(changed))))
+        taken += changed
+    return found
