@@ -28,12 +28,6 @@ def printable(text: str) -> str:
     return _CONTROL.sub("\ufffd", " ".join(text.split()))
 
 
-def say(message: str) -> None:
-    """Tell the user something on stderr, which leaves stdout to the results. Of several processes, one speaks."""
-    if is_main_process():
-        _print_line(message)
-
-
 def _print_line(message: str) -> None:
     # A progress bar may stand on the line, and draws itself again at its next step. `tqdm.write` would draw it at once,
     # even one that is not yet due, which nothing would then wipe.

@@ -67,7 +67,7 @@ def _parser() -> argparse.ArgumentParser:
     add = reports.add_argument
     add("--format", choices=FORMATS, help="text by default; extracted prints the text as it was read, unchecked")
     add("-o", "--output", metavar="PATH", type=Path, help="write the report here; its ending implies the format")
-    add("--bible", metavar="PATH", type=Path, help="also write the story bible, as .md or .json")
+    add("--bible", metavar="PATH", type=Path, help="also write the story bible, as .md, .json or .docx, or its timeline as .csv")
     add_force_option(reports)
 
     add = parser.add_argument_group("from draft to draft (each may be given several times)").add_argument

@@ -7,7 +7,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ficclaim_core.errors import FicClaimError
@@ -15,7 +15,8 @@ from ficclaim_core.processes import is_main_process, process_count
 from ficclaim_core.sharding import share_out
 from ficclaim_core.storage.outputs import Outputs
 from ficclaim_core.terminal import EXIT_ERROR, EXIT_UNCHECKED, printable
-from plotcheck.bible import files as bible_files
+from ficclaim_core.text.cast import Identities
+from plotcheck.bible import writing as bible_writing
 from plotcheck.bible.building import build_bible
 from plotcheck.choice import destination as text_destination
 from plotcheck.choice.command import Selection, read_chat_reply, select_llm
@@ -71,6 +72,8 @@ def run(options: Namespace) -> int:
     if not inputs.stories:
         return EXIT_ERROR
     stories = [as_series(inputs.stories)] if options.series else inputs.stories
+    identities = Identities.joined(canon.sentences.identities for canon in criteria.canon)
+    stories = [replace(story, identities=identities) for story in stories]
     outputs = report_outputs([*inputs.paths, *helpers], STDIN in (*options.files, *options.chat_reply), options.force)
     destination = Destination(form, output, options.bible, outputs)
     _refuse_bad_outputs(destination, stories, options.files)
@@ -118,8 +121,8 @@ def _refuse_conflicts(options: Namespace, form: str) -> None:
         raise FicClaimError("Only one thing can be read from standard input. Save the chat's reply in a file.")
     if options.chat and (options.output or options.bible or options.format):
         raise FicClaimError("--chat only writes the file to attach. Ask for reports later, with --chat-reply.")
-    if options.bible and options.bible.suffix.lower() not in bible_files.SUFFIXES:
-        raise FicClaimError(f"{options.bible}: a bible is Markdown or JSON. End its name in .md or .json.")
+    if options.bible and options.bible.suffix.lower() not in bible_writing.SUFFIXES:
+        raise FicClaimError(f"{options.bible}: end a bible's name in .md, .json or .docx, or in .csv for its timeline.")
     if options.bible and form == "extracted":
         raise FicClaimError("--format extracted checks nothing, so it has no bible to write. Give only one of them.")
     for canon in options.canon:
@@ -133,6 +136,8 @@ def _refuse_bad_outputs(destination: Destination, stories: list[Manuscript], sou
         raise FicClaimError("A bible describes one world. Add --series, or give one story.")
     reports = [] if output is None else copy_names(stories, output) if form == "docx" else [output]
     destination.outputs.check([*reports, *filter(None, [destination.bible])])
+    if destination.bible and destination.bible.suffix.lower() == ".docx":
+        refuse_reports_as_chapters([destination.bible], sources)
     if form != "html":
         refuse_reports_as_chapters(reports, sources)
 
@@ -216,7 +221,7 @@ def _write_bible(outcome: Outcome, engine: Engine, path: Path, outputs: Outputs)
     [checked] = outcome.reviews
     facts = engine.facts(checked.story.sentences)
     bible = build_bible(checked.story, facts, [*checked.report.findings, *checked.known])
-    outputs.write(path, bible_files.bible_text(bible, path))
+    outputs.write(path, bible_writing.bible_bytes(bible, path.suffix))
     logger.info(f"Wrote the story bible to {path}.")
 
 

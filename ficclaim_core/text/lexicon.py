@@ -1,6 +1,7 @@
 """The word lists that several parts share, in lower case."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 MALE, FEMALE = "male", "female"
@@ -83,3 +84,7 @@ _VALUES = {word: value for value, word in enumerate(UNITS)} | {word: 10 * n for 
 def spelled_value(text: str) -> int:
     """42 for "Forty-two" or "forty two"."""
     return sum(_VALUES.get(word, 0) for word in re.split("[- ]", text.lower()))
+
+
+def unaccented(word: str) -> str:
+    return "".join(letter for letter in unicodedata.normalize("NFD", word) if not unicodedata.combining(letter))

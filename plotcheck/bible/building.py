@@ -1,89 +1,175 @@
-"""A story bible: what an engine says the story establishes, gathered under the names of its cast."""
+"""Gathers what an engine says the story establishes under the names of its cast."""
 
-import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import PurePath
 
+from ficclaim_core.text.cast import Entity
 from ficclaim_core.text.document import Span
+from ficclaim_core.text.lexicon import COLOURS, KIN, words
+from ficclaim_core.text.story import Story
+from ficclaim_core.text.times import FLASHBACK, PRESENT, find_times
+from plotcheck.bible.likeness import find_look_alikes
+from plotcheck.bible.model import Attribute, Bible, BibleFact, Entry, Scene, SceneTime
+from plotcheck.bible.spellings import find_spellings
+from plotcheck.bible.statements import statement
 from plotcheck.engine import Fact
 from plotcheck.findings import Finding
 from plotcheck.inputs.manuscript import Manuscript
 
-SECTIONS = {"character": "characters", "place": "places", "object": "objects"}
-# A name that is mentioned less often, and of which nothing is known, is mostly a stray capital.
-FEWEST_MENTIONS = 3
-# The first pattern that matches `attribute=value` words the fact as a story would, which is what engines read best.
-_PHRASINGS = (
-    (r"eye colou?r=.*", "{entity}'s eyes are {value}"),
-    (r"hair colou?r=.*", "{entity}'s hair is {value}"),
-    (r"age=[\w-]+", "{entity} is {value} years old"),
-    (r"year of birth=.*", "{entity} was born in {value}"),
-    (r"look=\w+", "{entity} is {value}"),
-    # "Tom is dead" would be canon from the first page on.
-    (r"death=\w+|status=dead", "{entity} dies at some point"),
-    (r"=.*", "{entity}: {value}"),
-    (r"[^=]* (?:of|in|at|to|by|with|from)=.*", "{entity} is {attribute} {value}"),
-    (r"(?:(?:\w+ )?\w+[^siu]s|children)=.*", "{entity}'s {attribute} are {value}"),
-    (r".*", "{entity}'s {attribute} is {value}"),
+_KIND_OF_CATEGORY = {"character": "person", "place": "place"}
+# Someone can have several of each of these, so two values do not differ.
+_SEVERAL = (
+    {"", "age at the time", "rough age"}
+    | words("description background has feature hair death dog cat horse")
+    | (KIN.keys() - words("mother father wife husband"))
 )
 
 
-@dataclass
-class Entry:
-    name: str
-    aliases: set[str]
-    facts: list[Fact] = field(default_factory=list)
+def build_bible(
+    manuscript: Manuscript, facts: Sequence[Fact], findings: Iterable[Finding], pins: Sequence[str] = ()
+) -> Bible:
+    """The bible of a checked manuscript.
 
-
-@dataclass
-class Bible:
-    title: str
-    sections: dict[str, list[Entry]]
-    timeline: list[Fact]
-    disputed: set[Span]
-    """Passages that a finding flags. Their facts must not become canon unless the writer says so."""
-
-
-def build_bible(story: Manuscript, facts: Sequence[Fact], findings: Iterable[Finding]) -> Bible:
-    members = sorted(story.sentences.cast.entities.values(), key=lambda entity: -entity.count)
-    by_alias = {alias.casefold(): member for member in reversed(members) for alias in member.forms}
-    entries: dict[str, tuple[str, Entry]] = {}
-    for fact in facts:
-        if fact.category != "timeline":
-            member = by_alias.get(fact.entity.casefold())
-            new = Entry(member.name, set(member.forms) - {member.name}) if member else Entry(fact.entity, set())
-            _, entry = entries.setdefault(new.name.casefold(), (SECTIONS.get(fact.category, "objects"), new))
-            if fact.attribute != "alias":
-                entry.facts.append(fact)
-            elif fact.value != entry.name:
-                entry.aliases.add(fact.value)
-    listed = {alias for _, entry in entries.values() for alias in entry.aliases}
-    for member in members:
-        if member.kind != "thing" and member.count >= FEWEST_MENTIONS and member.name not in listed:
-            section = "places" if member.kind == "place" else "characters"
-            entries.setdefault(member.name.casefold(), (section, Entry(member.name, set(member.forms) - {member.name})))
-    rank = {member.name: index for index, member in enumerate(members)}
-    ordered = sorted(entries.values(), key=lambda pair: rank.get(pair[1].name, len(rank)))
+    Args:
+        manuscript: Its `identities` decide which names are merged or split.
+        facts: What `Engine.facts` gives for its sentences.
+        findings: Facts from their passages are marked as disputed.
+        pins: Statements that the writer has made canon, to be kept in the bible's files.
+    """
+    story = manuscript.sentences
+    flagged = {span for finding in findings for span in (finding.passage, *finding.places)}
+    entries = _named_entries(story)
+    by_form = {form.casefold(): entry for entry in reversed(entries) for form in entry.forms}
+    stated: dict[str, list[BibleFact]] = defaultdict(list)
+    for fact in (fact for fact in facts if fact.category != "timeline"):
+        if (entry := by_form.get(fact.entity.casefold())) is None:
+            entries.append(entry := Entry(fact.entity, _KIND_OF_CATEGORY.get(fact.category, "thing")))
+            by_form[fact.entity.casefold()] = entry
+        if fact.attribute != "alias":
+            stated[entry.name].append(_stated(entry.name, fact, flagged))
+        elif fact.value != entry.name:
+            entry.aliases = sorted({*entry.aliases, fact.value})
+    for entry in entries:
+        entry.attributes = _by_attribute(stated[entry.name])
+    chapters = _chapter_labels(story)
     return Bible(
-        story.title,
-        {name: [entry for section, entry in ordered if section == name] for name in SECTIONS.values()},
-        [fact for fact in facts if fact.category == "timeline" and fact.attribute != "alias"],
-        {finding.passage for finding in findings},
+        manuscript.title,
+        chapters,
+        [entry for entry in entries if entry.kind in ("person", "animal", "family")],
+        [entry for entry in entries if entry.kind in ("place", "business")],
+        [entry for entry in entries if entry.kind in ("vessel", "thing")],
+        _scenes(story, chapters),
+        [
+            _stated(fact.entity, fact, flagged)
+            for fact in facts
+            if fact.category == "timeline" and fact.attribute != "alias"
+        ],
+        find_spellings(story),
+        story.identities,
+        list(pins),
     )
 
 
-def statement(entity: str, attribute: str, value: str, asserted_by: str) -> str:
-    """A fact as a sentence that stands alone, so that a writer can edit it and an engine can read it."""
-    attribute = attribute.replace("_", " ")
-    phrasing = next(
-        phrasing for pattern, phrasing in _PHRASINGS if re.fullmatch(pattern, f"{attribute}={value}", re.DOTALL)
-    )
-    claim = (
-        f"{value} is mentioned"
-        if entity == "Timeline"
-        else phrasing.format(entity=entity, attribute=attribute, value=value)
-    )
-    if asserted_by.casefold() not in ("", "narrator", "the narrator"):
-        claim = f"According to {'a speaker' if asserted_by == 'dialogue' else asserted_by}, {claim}"
-    claim = " ".join(claim.split())
-    return claim[0].upper() + claim[1:] + ("" if claim.endswith((".", "!", "?")) else ".")
+def _named_entries(story: Story) -> list[Entry]:
+    """The most mentioned first."""
+    first: dict[str, Span] = {}
+    for sentence, mentions in zip(story, story.cast.mentions, strict=True):
+        for mention in (mention for mention in mentions if mention.is_name):
+            first.setdefault(mention.entity, sentence.span)
+    entities: list[Entity] = sorted(story.cast.entities.values(), key=lambda entity: -entity.count)
+    alike = find_look_alikes(entities)
+    return [
+        Entry(
+            one.name,
+            one.kind,
+            sorted(one.forms.keys() - {one.name}),
+            dict(one.forms.most_common()),
+            one.count,
+            one.chapters,
+            first[one.name],
+            alike[one.name],
+        )
+        for one in entities
+    ]
+
+
+def _stated(name: str, fact: Fact, flagged: set[Span]) -> BibleFact:
+    sentence = statement(name, fact.attribute, fact.value, fact.asserted_by)
+    return BibleFact(name, fact.attribute, fact.value, fact.asserted_by, fact.span, sentence, fact.span in flagged)
+
+
+def _by_attribute(facts: Sequence[BibleFact]) -> list[Attribute]:
+    grouped, rivals = defaultdict(list), defaultdict(list)
+    for fact in facts:
+        grouped[fact.attribute].append(fact)
+        if claim := _exclusive_claim(fact):
+            rivals[fact.attribute, claim[0]].append((claim[1], fact))
+    differing = set()
+    for (attribute, _), claims in rivals.items():
+        if _disagree({value for value, _ in claims}):
+            differing.add(attribute)
+            is_open = _disagree({value for value, fact in claims if not fact.disputed})
+            for _, fact in claims:
+                fact.differs = is_open and not fact.disputed
+    return [Attribute(name, found, name in differing) for name, found in grouped.items()]
+
+
+def _exclusive_claim(fact: BibleFact) -> tuple[str, frozenset[str]] | None:
+    """What a fact is about within its attribute, and the words of its value. None if it excludes no other."""
+    parts = fact.value.casefold().replace("gray", "grey").replace("blonde", "blond").split() or [""]
+    if fact.attribute == "clothing":
+        colours = COLOURS.intersection(parts)
+        return (parts[-1], colours) if colours else None
+    return None if fact.attribute in _SEVERAL or fact.attribute.endswith(" mentioned") else ("", frozenset(parts))
+
+
+def _disagree(values: set[frozenset[str]]) -> bool:
+    """Pale blue only says more than blue."""
+    shortest = min(values, key=len, default=frozenset())
+    return not all(shortest <= value for value in values)
+
+
+def _chapter_labels(story: Story) -> list[str]:
+    """A title that recurs, as Chapter 1 does in a series, gets its file's name and folder."""
+    titles, files = story.chapter_titles, dict(zip(story.chapters, (one.span.file for one in story), strict=True))
+    counts = Counter(titles)
+    places = ["/".join(PurePath(files[number] or "").parts[-2:]) for number in range(len(titles))]
+    return [
+        title
+        if counts[title] == 1 or len(set(places)) == 1
+        else place
+        if place.endswith(title)
+        else f"{place}, {title}"
+        for title, place in zip(titles, places, strict=True)
+    ]
+
+
+def _scenes(story: Story, chapters: Sequence[str]) -> list[Scene]:
+    times = defaultdict(list)
+    for time in find_times(story):
+        times[story[time.sentence].scene].append(time)
+    scenes: list[Scene] = []
+    for scene, run in groupby(range(len(story)), key=lambda index: story[index].scene):
+        first = next(run)
+        # "Ten years earlier, ..." takes the whole scene back.
+        is_flashback = any(
+            time.sentence == first
+            and time.frame == FLASHBACK
+            and time.kind == "step"
+            and story[first].text.startswith(time.text)
+            and not time.text.endswith("ago")
+            for time in times[scene]
+        )
+        stated = [
+            SceneTime(
+                time.text,
+                time.kind,
+                FLASHBACK if is_flashback and time.frame == PRESENT else time.frame,
+                story[time.sentence].span,
+            )
+            for time in times[scene]
+        ]
+        scenes.append(Scene(len(scenes) + 1, chapters[story.chapters[first]], story[first].span, is_flashback, stated))
+    return scenes

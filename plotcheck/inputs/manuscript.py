@@ -1,10 +1,11 @@
 """What is checked as one world: a file, a folder of chapters, or a series of either."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+from ficclaim_core.text.cast import Identities
 from ficclaim_core.text.document import Document, Sentence, Span
 from ficclaim_core.text.story import Story
 from plotcheck.findings import Finding
@@ -28,6 +29,8 @@ class Manuscript:
     sources: tuple[ManuscriptFile, ...]
     passed_over: tuple[tuple[Path, str], ...] = ()
     """A folder's files that are no part of the book, each with the reason."""
+    identities: Identities = field(default_factory=Identities)
+    """The names that the writer has merged or split."""
 
     @property
     def documents(self) -> list[Document]:
@@ -40,7 +43,7 @@ class Manuscript:
     @cached_property
     def sentences(self) -> Story:
         """The engine, the bible and the reports share this one analysis."""
-        return in_sequence(document.sentences for document in self.documents)
+        return Story(in_sequence(document.sentences for document in self.documents), self.identities)
 
     def characters_in(self, finding: Finding) -> list[str]:
         """Who the finding's quotes name, mean by a pronoun, or are spoken by."""
@@ -48,9 +51,12 @@ class Manuscript:
         cast = self.sentences.cast
         for span in (finding.passage, *finding.evidence):
             if (index := self._sentence_numbers.get(_start_of(span))) is not None:
-                named = (cast.entities.get(mention.entity) for mention in cast.mentions[index])
-                names += [entity.name for entity in named if entity and entity.kind != "place"]
-                names += filter(None, [self.sentences.speakers[index]])
+                meant = [mention.entity for mention in cast.mentions[index] if mention.confidence >= 0.5]
+                speaker = cast.speakers[index]
+                names += [
+                    name for name in (*meant, speaker) if name in cast.entities and cast.entities[name].is_character
+                ]
+                names += [speaker] if speaker and self.sentences[index].speaker else []
         return list(dict.fromkeys(names))
 
     @cached_property
@@ -69,11 +75,15 @@ def as_series(stories: list[Manuscript]) -> Manuscript:
         " + ".join(story.title for story in stories) if len(stories) <= 3 else f"{stories[0].title} and others",
         tuple(distinct_sources(stories)),
         tuple(entry for story in stories for entry in story.passed_over),
+        Identities.joined(story.identities for story in stories),
     )
 
 
 def in_sequence(parts: Iterable[Sequence[Sentence]]) -> Story:
-    """The sentences of several files as one run, in which no two paragraphs or scenes share a number."""
+    """The sentences of several files as one run, in which no two paragraphs or scenes share a number.
+
+    It keeps the `identities` of the parts that are stories.
+    """
     parts = list(parts)
     if len(parts) == 1:
         return Story.of(parts[0])
@@ -85,7 +95,7 @@ def in_sequence(parts: Iterable[Sequence[Sentence]]) -> Story:
                 replace(one, paragraph=paragraph + one.paragraph, scene=scene + one.scene) for one in sentences
             ]
         joined += sentences
-    return Story(joined)
+    return Story(joined, Identities.joined(part.identities for part in parts if isinstance(part, Story)))
 
 
 def _start_of(span: Span) -> tuple[str | None, int]:

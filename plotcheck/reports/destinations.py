@@ -1,7 +1,6 @@
 """Where reports go, settled before the check begins: in which format, and never over the writer's own work."""
 
 import io
-import re
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,7 +10,7 @@ from ficclaim_core.errors import FicClaimError
 from ficclaim_core.readers import SUFFIXES
 from ficclaim_core.storage.files import read_text, real_path
 from ficclaim_core.storage.outputs import Outputs
-from plotcheck.bible import files as bible_files
+from plotcheck.bible.files import is_untouched_bible
 from plotcheck.reports.word.package import is_untouched_copy
 
 FORMATS = ("text", "jsonl", "html", "docx", "csv", "extracted")
@@ -51,11 +50,10 @@ def refuse_reports_as_chapters(reports: Sequence[Path], sources: Sequence[Path])
 
 def _is_sealed(path: Path) -> bool:
     """A bible and a marked copy show by themselves whether they have changed, on any machine."""
-    if path.suffix.lower() not in bible_files.SUFFIXES:
+    if path.suffix.lower() not in (".md", ".markdown", ".json"):
         return is_untouched_copy(path)
     try:
         text = read_text(path)
     except FicClaimError:
         return False
-    is_bible = "plotcheck bible" in text and re.search(r'checksum(": "| )[0-9a-f]{8}', text) is not None
-    return is_bible and not bible_files.is_edited_bible(text)
+    return is_untouched_bible(text)

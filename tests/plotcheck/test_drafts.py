@@ -106,7 +106,7 @@ def test_every_format_gives_the_same_ids_and_reports(plotcheck, story, write, su
     assert [row["id"] for row in found.rows] == ids(text)
     plotcheck(book, "--output", "marked.docx")
     covered = [words.split() for _, words, _ in word_files.comments("marked.docx")]
-    assert covered == [quote.split() for quote in found.quotes]
+    assert covered == [quote.replace("*", "").split() for quote in found.quotes]
     page = plotcheck(book, "--format", "html").out
     assert page.count("She waited on the quay") == 1
     assert ("page 1" in page) == (suffix == ".pdf")

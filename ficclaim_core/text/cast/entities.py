@@ -1,7 +1,7 @@
 """What the analysis finds: entities, and the words that stand for them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -61,5 +61,13 @@ class Identities:
         splits: Forms that are each an entity of their own.
     """
 
-    merges: Sequence[Sequence[str]] = ()
-    splits: Sequence[str] = ()
+    merges: list[list[str]] = field(default_factory=list)
+    splits: list[str] = field(default_factory=list)
+
+    @classmethod
+    def joined(cls, parts: Iterable["Identities"]) -> "Identities":
+        whole = cls()
+        for part in parts:
+            whole.merges.extend(names for names in part.merges if names not in whole.merges)
+            whole.splits.extend(form for form in part.splits if form not in whole.splits)
+        return whole

@@ -157,7 +157,9 @@ def _capitalised_runs(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
             while step := _continuation(tokens, last):
                 last += step
             has_particle = first > 0 and tokens[first - 1].text in ("de", "van", "von", "du")
-            yield first - has_particle, last
+            # "The van Tom drove".
+            is_noun = first > 1 and tokens[first - 2].tag in ("DT", "JJ", "PRP$", "POS")
+            yield first - (has_particle and not is_noun), last
 
 
 def _continuation(tokens: Sequence[Token], place: int) -> int:

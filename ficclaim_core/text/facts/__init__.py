@@ -16,5 +16,8 @@ __all__ = ["Outline", "StoryFact", "find_facts"]
 def find_facts(story: "Story") -> list[StoryFact]:
     """In reading order. Wishes, questions and denials state nothing."""
     found = [*read_people(story), *read_descriptions(story), *read_belongings(story)]
+    # "Lived in Sligo" need not stand twice.
+    placed = {(fact.sentence, fact.owner) for fact in found if fact.attribute in ("home", "origin")}
+    found = [fact for fact in found if fact.attribute != "background" or (fact.sentence, fact.owner) not in placed]
     distinct = {(fact.sentence, fact.owner, fact.attribute, fact.value): fact for fact in found}
     return sorted(distinct.values(), key=lambda fact: fact.sentence)

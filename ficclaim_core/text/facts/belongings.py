@@ -113,7 +113,7 @@ class _Phrase:
         elif "body" in self._slots(head) or noun in _LOOKS:
             if lasting := [n for n in range(self.first, head) if self.words[n] in _SHAPES]:
                 yield from self._personal(("feature", self.outline.written(lasting[0], head + 1)))
-        elif self.tokens[head].tag == "NN":
+        elif self.tokens[head].tag != "NNS" and self.tokens[head].text.islower():
             if self._slots(head) & {"vehicle", "breed", "instrument"} and self.opener == "'s":
                 yield from self._personal(("has", self.outline.written(self.first, head + 1)))
             yield from self._thing(noun, ("colour", colour * (colour != material)), ("material", material))

@@ -161,7 +161,9 @@ def _other_fact(outline: Outline, match: re.Match[str], word: int) -> tuple[str,
             or not _VAGUE.isdisjoint(token.lemma for token in outline.tokens[word + 1 : end])
         ):
             return None
-        return "background", f"{match['verb']} {outline.written(word + 1, end)}"
+        verb = re.sub(r"^have\b", "has", match["verb"])
+        verb = re.sub(r"\b(own|work|live|teach)$", lambda base: f"{base[0]}{'es' if base[0] == 'teach' else 's'}", verb)
+        return "background", f"{verb} {outline.written(word + 1, end)}"
     last = _end_of_noun(outline, word)
     head = outline.tokens[last - 1].lemma
     is_counted_kin = head in KIN.keys() | {"child", "kid"} and match["opener"] not in ("a", "an")

@@ -1,0 +1,52 @@
+"""Names that a reader might take for each other, and a writer might have."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from itertools import combinations
+
+from ficclaim_core.text.cast import Entity, parse_name
+from ficclaim_core.text.cast.vocabulary import KIND_OF_NOUN
+from ficclaim_core.text.lexicon import unaccented
+
+_SHORTEST_WORD = 4
+_LEAST_LIKENESS = 0.8
+# A list of everyone who is called John helps nobody.
+_LARGEST_GROUP = 6
+
+
+def find_look_alikes(entities: Sequence[Entity]) -> dict[str, list[str]]:
+    """For each name, those that are spelt nearly the same, or that give the same first name another surname."""
+    bearers: dict[str, set[str]] = defaultdict(set)
+    surnames: dict[str, set[str]] = defaultdict(set)
+    for entity in entities:
+        for words in (parse_name(form).words for form in entity.forms):
+            for word in words:
+                if len(word) >= _SHORTEST_WORD and word.lower() not in KIND_OF_NOUN:
+                    bearers[word.lower()].add(entity.name)
+            if len(words) > 1 and entity.kind == "person":
+                surnames[words[0]].add(entity.name)
+    pairs = [pair for names in surnames.values() if len(names) <= _LARGEST_GROUP for pair in combinations(names, 2)]
+    # Only words that are equal but for a letter or two are compared, which keeps a long cast quick.
+    by_remnant = defaultdict(set)
+    for word in bearers:
+        for remnant in _remnants(word):
+            by_remnant[remnant].add(word)
+    for one, other in {pair for words in by_remnant.values() for pair in combinations(sorted(words), 2)}:
+        is_plural = other in (f"{one}s", f"{one}es")
+        if not is_plural and SequenceMatcher(
+            None, unaccented(one), unaccented(other)
+        ).ratio() >= _LEAST_LIKENESS - 0.05 * (one[0] == other[0]):
+            pairs += [(name, rival) for name in bearers[one] for rival in bearers[other] if name != rival]
+    alike: dict[str, set[str]] = {entity.name: set() for entity in entities}
+    for one, other in pairs:
+        alike[one].add(other)
+        alike[other].add(one)
+    return {name: sorted(others) for name, others in alike.items()}
+
+
+def _remnants(word: str) -> set[str]:
+    found = {unaccented(word)[:30]}
+    for _ in range(1 if len(word) < 6 else 2):
+        found |= {whole[:place] + whole[place + 1 :] for whole in found for place in range(len(whole))}
+    return found
