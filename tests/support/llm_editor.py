@@ -101,7 +101,7 @@ class Editor:
 
     def confirm(self, request):
         """It knows the control pairs by heart."""
-        is_error = "eyes" in request.last or any(second in request.last for _, second in control_pairs()[0])
+        is_error = "eyes were" in request.last or any(second in request.last for _, second in control_pairs()[0])
         return {"subject": "eyes", "first_says": "", "second_says": "", "contradiction": is_error}
 
 
