@@ -29,21 +29,23 @@ class Pace:
 
 @dataclass(frozen=True)
 class ReplySizes:
-    """What depends on the replies, in tokens. `benchmarks.llm.slips` holds these against real runs."""
+    """What depends on the replies, in tokens, fitted to the runs of `benchmarks.llm.slips`."""
 
-    note: float = 14.0
-    listed_note: float = 15.0
+    note: float = 10.8
+    """For each that is asked for. A model writes fewer, and longer ones."""
+    listed_note: float = 12.0
     """On a page, with its share of the headings and the names' spellings."""
-    suspect: float = 55.0
-    excerpt: float = 600.0
-    verdict: float = 95.0
+    quoted_suspect: float = 55.0
+    noted_suspect: float = 28.0
+    excerpt: float = 620.0
+    verdict: float = 82.0
     pair: float = 70.0
-    pair_reply: float = 45.0
-    page_fill: float = 0.66
+    pair_reply: float = 35.0
+    page_fill: float = 0.6
 
     def suspects(self, tokens: int) -> float:
         """A draft's slips are thickest in a short text, and grow more slowly than its length."""
-        return 45 * tokens / (tokens + 15_000) + tokens / 8000
+        return 34 * tokens / (tokens + 8000) + tokens / 15_000
 
 
 @dataclass(frozen=True)
@@ -137,18 +139,19 @@ def _expected(job: Job, sizes: ReplySizes) -> list[Usage]:
     chunks, total = chunks_of(job), sum(job.sizes)
     notes, suspects = sum(notes_wanted(job, chunk) for chunk in chunks), sizes.suspects(total)
     is_whole = len(chunks) == 1
-    read = Usage(len(chunks), 0, round(notes * sizes.note + suspects * sizes.suspect * (1 if is_whole else 0.6)))
+    read = Usage(len(chunks), 0, round(notes * sizes.note + suspects * sizes.quoted_suspect * (1 if is_whole else 0.4)))
     listed = 0 if is_whole else notes * sizes.listed_note
     pages = math.ceil(listed / page_limit(job))
     if pages > 1:
         listed *= 2.1
         pages = round(listed / page_limit(job) / sizes.page_fill)
     most, room = batch_limits(job)
-    shown = total if total <= room and suspects <= most else suspects * sizes.excerpt
+    # Excerpts overlap more as they cover more of the story.
+    shown = total * (1 if total <= room and suspects <= most else 1 - math.exp(-suspects * sizes.excerpt / total))
     batches = max(math.ceil(suspects / most), math.ceil(shown / room))
     return [
         read,
-        _stage(job, COMPARE, pages, listed, suspects * sizes.suspect * min(pages, 2) * 0.6),
+        _stage(job, COMPARE, pages, listed, suspects * sizes.noted_suspect * min(pages, 2) * 0.85),
         _stage(job, EXAMINE, batches, shown + suspects * TOKENS_PER_SUSPICION / 2, suspects * sizes.verdict),
     ]
 
