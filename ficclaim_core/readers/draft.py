@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from ficclaim_core.readers.limits import check_length, count_words
 from ficclaim_core.text.document import LeftOut
-from ficclaim_core.text.sentences import split_paragraphs
+from ficclaim_core.text.sentences import Bounds, split_paragraphs
 from ficclaim_core.text.wording import Markup
 
 # Reasons that several formats share.
@@ -46,6 +46,7 @@ class Draft:
     markup: list[Markup] = field(default_factory=list)
     page_starts: list[int] = field(default_factory=list)
     guess_headings: bool = True
+    italics: list[Bounds] = field(default_factory=list)
 
 
 def some_of(names: Sequence[str], most: int = 10) -> str:
@@ -68,20 +69,24 @@ class DraftWriter:
         self._blocks: list[Block] = []
         self._omitted: Counter[str] = Counter()
         self._named: list[LeftOut] = []
+        self._italics: list[Bounds] = []
 
     @property
     def is_between_paragraphs(self) -> bool:
         return not self._open
 
-    def add(self, text: str) -> None:
+    def add(self, text: str, italic: bool = False) -> None:
+        if text and italic:
+            runs_on = self._italics and self._italics[-1][1] == self.length
+            self._italics.append((self._italics.pop()[0] if runs_on else self.length, self.length + len(text)))
         if text:
             self._open.append(text)
             self.length += len(text)
 
-    def add_flowing(self, text: str) -> None:
+    def add_flowing(self, text: str, italic: bool = False) -> None:
         """Adds text from markup in which any run of white space is one space."""
         text = re.sub(r"[ \t\r\n\f]+", " ", text)
-        self.add(text if self._open and self._open[-1][-1] not in " \n" else text.lstrip(" "))
+        self.add(text if self._open and self._open[-1][-1] not in " \n" else text.lstrip(" "), italic)
 
     def omit(self, reason: str, text: str) -> None:
         self.omit_words(reason, count_words(text))
@@ -130,4 +135,6 @@ class DraftWriter:
     def finish(self) -> Draft:
         self.end_paragraph()
         omitted = [LeftOut(reason, words) for reason, words in self._omitted.items() if words]
-        return Draft("\n\n".join(self._paragraphs) + "\n", self._blocks, [*omitted, *self._named])
+        return Draft(
+            "\n\n".join(self._paragraphs) + "\n", self._blocks, [*omitted, *self._named], italics=self._italics
+        )

@@ -80,6 +80,8 @@ class Document:
     markup: tuple[Markup, ...] = ()
     paragraphs: tuple[Paragraph, ...] | None = None
     """The paragraphs to check. Without them, all but the headings are checked."""
+    italics: tuple[tuple[int, int], ...] = ()
+    """In order, for a format that keeps them apart from its text."""
 
     def span(self, start: int, end: int) -> Span:
         chapter = bisect_right(self.headings, start, key=lambda heading: heading.start)

@@ -78,6 +78,10 @@ def _value(parent: Element | None, child: str) -> str | None:
     return None if parent is None else attribute(parent.find("{*}" + child), "val")
 
 
+def _is_on(setting: Element | None) -> bool:
+    return setting is not None and attribute(setting, "val") not in ("0", "false", "off")
+
+
 def _words_of(element: Element) -> str:
     pieces = element.iter("{*}p", "{*}t", "{*}delText", "{*}tab", "{*}br")
     return "".join(piece.text or " " for piece in pieces)
@@ -162,7 +166,7 @@ class _WordReader:
                 self._paragraph(element)
             elif tag in ("del", "moveFrom") or (tag == "tr" and element.find("{*}trPr/{*}del") is not None):
                 self._writer.omit(draft.DELETIONS, _words_of(element))
-            elif tag == "r" and self._is_hidden(element):
+            elif tag == "r" and _is_on(element.find("{*}rPr/{*}vanish")):
                 self._writer.omit(draft.HIDDEN, _words_of(element))
             elif tag == "txbxContent":
                 self._text_boxes.append(element)
@@ -180,7 +184,7 @@ class _WordReader:
     def _add(self, text: str, element: Element) -> None:
         if text:
             self.nodes.append(TextNode(self._writer.length, self._writer.length + len(text), element))
-            self._writer.add(text)
+            self._writer.add(text, self._is_italic(element.getparent()))
 
     def _paragraph(self, paragraph: Element) -> None:
         self._children(paragraph)
@@ -217,7 +221,8 @@ class _WordReader:
             style_id = _value(style, "basedOn")
         return "\n".join(names).lower(), settings
 
-    @staticmethod
-    def _is_hidden(run: Element) -> bool:
-        vanish = run.find("{*}rPr/{*}vanish")
-        return vanish is not None and attribute(vanish, "val") not in ("0", "false", "off")
+    def _is_italic(self, run: Element) -> bool:
+        """By its own setting, or else by its character style's."""
+        holders = (run, self._styles.get(_value(run.find("{*}rPr"), "rStyle") or ""))
+        settings = (holder.find("{*}rPr/{*}i") for holder in holders if holder is not None)
+        return _is_on(next((setting for setting in settings if setting is not None), None))

@@ -30,6 +30,7 @@ _MATTER = {
 }
 _STORY = frozenset("prologue epilogue chapter".split())
 _HIDDEN = re.compile(r"(?i)display\s*:\s*none")
+_ITALIC = re.compile(r"(?i)font-style\s*:\s*italic")
 _NOTE_ID = re.compile(r"(?:sdfootnote|sdendnote|ftn|edn)\d+")
 # Google Docs ends a page with its footnotes and comments, each in a `div` that opens with a link back.
 _GOOGLE_NOTE = re.compile(r"#?(ftnt|cmnt)\d+")
@@ -135,7 +136,7 @@ class _PageReader:
     def __init__(self, writer: DraftWriter, left_out: str | None) -> None:
         self._writer = writer
         self._left_out = left_out
-        self._in_heading = self._in_pre = False
+        self._in_heading = self._in_pre = self._in_italics = False
         self._initial = ""
 
     def write(self, element: Element) -> Iterator[Element]:
@@ -180,10 +181,13 @@ class _PageReader:
         self._left_out, self._in_heading, self._in_pre = outer
 
     def _content(self, element: Element) -> Iterator[Element]:
+        outer = self._in_italics
+        self._in_italics = outer or element.tag in ("i", "em", "cite") or bool(_ITALIC.search(element.get("style", "")))
         self._text(element.text)
         for child in element:
             yield child
             self._text(child.tail)
+        self._in_italics = outer
 
     def _picture(self, picture: Element) -> None:
         """An ornamented first letter is part of the word after it, which may be in the next block."""
@@ -197,7 +201,7 @@ class _PageReader:
             if not (rest.startswith((initial, initial[-1])) or rest.split()[0].istitle()):
                 text = initial + (text if initial[-1] in "AIO" else rest)
         if text:
-            (self._writer.add if self._in_pre else self._writer.add_flowing)(text)
+            (self._writer.add if self._in_pre else self._writer.add_flowing)(text, self._in_italics)
 
     def _end_paragraph(self) -> None:
         self._writer.end_paragraph(heading=self._in_heading, left_out=self._left_out)

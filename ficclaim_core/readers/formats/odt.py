@@ -79,7 +79,8 @@ class _OdtReader:
             self.blocks(frame, left_out)
 
     def _inline(self, parent: Element) -> None:
-        self._writer.add_flowing(parent.text or "")
+        italic = self._setting(parent, "font-style") == "italic"
+        self._writer.add_flowing(parent.text or "", italic)
         for element in parent:
             tag = local_name(element)
             if tag in _CHARACTERS:
@@ -88,25 +89,24 @@ class _OdtReader:
                 self._frames.append(element)
             elif tag and tag not in _NOT_TEXT and not self._is_omitted(element):
                 self._inline(element)
-            self._writer.add_flowing(element.tail or "")
+            self._writer.add_flowing(element.tail or "", italic)
 
     def _is_omitted(self, element: Element) -> bool:
         """Whether `element` is no part of the story. If so, its words are counted as left out."""
         tag = local_name(element)
         if tag in _OMITTED:
             self._writer.omit(_OMITTED[tag], _words_of(element))
-        elif tag and self._is_hidden(element):
+        elif tag and self._setting(element, "display") == "none":
             self._writer.omit(draft.HIDDEN, "".join(element.itertext()))
         else:
             return not tag
         return True
 
-    def _is_hidden(self, element: Element) -> bool:
-        styles = (self._styles[name] for name in self._lineage(element) if name in self._styles)
-        settings = (
-            attribute(holder, "display") for holder in (element, *(s.find("{*}text-properties") for s in styles))
-        )
-        return next(filter(None, settings), None) == "none"
+    def _setting(self, element: Element, name: str) -> str | None:
+        """The element's own, or else that of its nearest style."""
+        styles = (self._styles[style] for style in self._lineage(element) if style in self._styles)
+        holders = (element, *(style.find("{*}text-properties") for style in styles))
+        return next(filter(None, (attribute(holder, name) for holder in holders)), None)
 
     def _lineage(self, element: Element) -> Iterator[str]:
         name = attribute(element, "style-name")

@@ -41,6 +41,7 @@ class _Group:
     destination: str | None = None
     deleted: bool = False
     hidden: bool = False
+    italic: bool = False
     style: int = 0
     outlined: bool = False
     fallback_length: int = 1
@@ -126,8 +127,10 @@ class _RtfReader:
                 group.deleted = bool(number)
             case "v":
                 group.hidden = bool(number)
+            case "i":
+                group.italic = bool(number)
             case "plain":
-                group.deleted = group.hidden = False
+                group.deleted = group.hidden = group.italic = False
             case "pard":
                 group.style, group.outlined = 0, False
             case "s":
@@ -169,7 +172,7 @@ class _RtfReader:
     def _emit(self, text: str) -> None:
         reason, group = self._reason(), self._groups[-1]
         if reason is None:
-            self._writer.add(text)
+            self._writer.add(text, group.italic)
             is_heading = self._is_heading_style.get(group.style)
             self._role = (group.outlined or is_heading is True, is_heading is False)
         elif reason != _NOTHING:

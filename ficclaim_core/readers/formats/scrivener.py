@@ -1,8 +1,10 @@
 """Scrivener 2 and 3 projects, as a folder or a zipped backup: the draft alone, in the binder's order."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path, PurePath, PurePosixPath
 
 from ficclaim_core.errors import FicClaimError
@@ -128,9 +130,12 @@ class _Project:
         # Marks are blanked in place, since a note may span paragraphs.
         text = _MARK.sub(lambda mark: _GONE * len(mark[0]), _NOTE.sub(self._blank_note, rich.text))
         self._writer.label(place)
+        edges = [edge for run in rich.italics for edge in run]
         for block in rich.blocks:
             start = self._writer.length
-            self._writer.add(text[block.start : block.end].replace(_GONE, ""))
+            first, last = bisect_right(edges, block.start), bisect_left(edges, block.end)
+            for index, run in enumerate(pairwise([block.start, *edges[first:last], block.end]), start=first):
+                self._writer.add(text[slice(*run)].replace(_GONE, ""), italic=index % 2 == 1)
             if text[block.end : block.end + 1] == _GONE:
                 continue  # The paragraph's end is inside a note.
             is_heading = block.heading or _HEADING_MARK in rich.text[block.start : block.end].rsplit("<!$", 1)[0]

@@ -41,6 +41,7 @@ def build_document(draft: Draft, file: str | None) -> Document:
         scene_breaks=scene_breaks,
         page_starts=tuple(draft.page_starts),
         markup=tuple(draft.markup),
+        italics=tuple(draft.italics),
         paragraphs=tuple(
             Paragraph(block.start, block.end, block.speaker)
             for block, line in seen
