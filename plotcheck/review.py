@@ -20,6 +20,8 @@ class Criteria:
     canon: Sequence[Canon] = ()
     dismissed: Set[str] = frozenset()
     baseline: Sequence[OldFinding] | None = None
+    ignore_files: Sequence[str] = ()
+    """The text of the files that `dismissed` came from, so that an export keeps the writer's remarks."""
 
     def __post_init__(self) -> None:
         if self.min_confidence is not None and not 0 <= self.min_confidence <= 1:
@@ -49,6 +51,11 @@ class Review:
 def review(story: Manuscript, engine: Engine, criteria: Criteria) -> Review:
     found = engine.check(criteria.with_canon(story))
     threshold = engine.default_min_confidence if criteria.min_confidence is None else criteria.min_confidence
+    return sort_findings(story, found, threshold, criteria)
+
+
+def sort_findings(story: Manuscript, found: Report, threshold: float, criteria: Criteria) -> Review:
+    """An engine's findings, parted into those to show and those that the writer need not see."""
     result = Review(story, replace(found, findings=[]), threshold)
     dismissed = criteria.dismissed | story.resolved_ids
     known = {name for old in criteria.baseline or () for name in old.ids}
@@ -73,4 +80,5 @@ def _in_manuscript(findings: list[Finding], story: Manuscript) -> list[Finding]:
         ours = next((span for span in finding.evidence if span.file in order), None)
         if finding.passage.file not in order and ours is not None and ids.isdisjoint(finding.ids):
             kept.append(replace(finding, passage=ours, evidence=(finding.passage,), suggestion=None))
+    kept = [replace(each, places=tuple(span for span in each.places if span.file in order)) for each in kept]
     return sorted(kept, key=lambda finding: (order[finding.passage.file], finding.passage.start))

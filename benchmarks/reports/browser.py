@@ -1,4 +1,4 @@
-"""Headless Chromium, for looking at the HTML report."""
+"""Headless Chromium, for looking at the HTML report and the app."""
 
 import os
 import shutil
@@ -26,9 +26,27 @@ def open_browser(downloads: Path, width: int = 1440, height: int = 900, scale: f
     options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
     options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
     driver = webdriver.Chrome(options, webdriver.ChromeService(chromedriver))
+    resize(driver, width, height, scale)
+    return driver
+
+
+def resize(driver: Any, width: int = 1440, height: int = 900, scale: float = 1) -> None:
     screen = {"width": width, "height": height, "deviceScaleFactor": scale, "mobile": False}
     driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
-    return driver
+
+
+def find(driver: Any, selector: str, seconds: float = 30) -> Any:
+    """The first element that `selector` matches, once there is one."""
+    from selenium.webdriver.support.wait import WebDriverWait
+
+    waiting = WebDriverWait(driver, seconds, poll_frequency=0.1)
+    return waiting.until(lambda _: driver.find_element("css selector", selector), f"nothing matches {selector}")
+
+
+def press(driver: Any, keys: str) -> None:
+    for key in keys:
+        driver.switch_to.active_element.send_keys(key)
+    wait_until_painted(driver)
 
 
 def prefer_scheme(driver: Any, scheme: str) -> None:

@@ -36,10 +36,11 @@ _NUMBER = re.compile(rf"\d+\w*|{'|'.join(UNITS + TENS)}|hundred|thousand|dozen|f
 
 
 class ClashingWords(NamedTuple):
-    """Offsets into the passage's quote, and into the quote of each piece of evidence."""
+    """Offsets into the passage's quote, and into the quote of each piece of evidence and each further place."""
 
     passage: list[Bounds]
     evidence: list[list[Bounds]]
+    places: list[list[Bounds]]
 
 
 def find_clash(finding: Finding) -> ClashingWords:
@@ -47,7 +48,7 @@ def find_clash(finding: Finding) -> ClashingWords:
     pairs = [_clashing_words(finding, span.quote) for span in finding.evidence]
     ours = pairs[0][0] if pairs else _clashing_words(finding, "")[0]
     evidence = [_places(span.quote, theirs) for span, (_, theirs) in zip(finding.evidence, pairs, strict=True)]
-    return ClashingWords(_places(quote, ours), evidence)
+    return ClashingWords(_places(quote, ours), evidence, [_places(span.quote, ours) for span in finding.places])
 
 
 def marked_pieces(text: str, marks: list[Bounds]) -> list[tuple[str, bool]]:

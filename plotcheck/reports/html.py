@@ -2,91 +2,79 @@
 
 import base64
 import hashlib
-from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
 from importlib.resources import files
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ficclaim_core.text.document import Span
-from ficclaim_core.text.sentences import Bounds
-from plotcheck.findings import Finding
+from plotcheck.findings import Skipped
 from plotcheck.inputs import dismissals
-from plotcheck.reports.clash import changed_words, find_clash, marked_pieces
+from plotcheck.reports.cards import FindingCard, finding_card
 from plotcheck.reports.manuscript import PageText
 from plotcheck.reports.outcome import Outcome
 from plotcheck.reports.summary import headline, summary
-from plotcheck.reports.wording import percent, reading_place
+from plotcheck.reports.wording import counted
+from plotcheck.review import Criteria
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 SIGNATURE = '<meta name="generator" content="plotcheck">'
-
-
-@dataclass(frozen=True)
-class PageQuote:
-    pieces: list[tuple[str, bool]]
-    place: str
-    anchor: str
-    position: float
+JINJA_OPTIONS: dict[str, Any] = {"autoescape": True, "trim_blocks": True, "lstrip_blocks": True}
 
 
 def html_page(outcome: Outcome) -> str:
-    from jinja2 import Environment, StrictUndefined
-
-    manuscript = PageText([*outcome.criteria.canon_documents, *outcome.documents])
-    for skipped in outcome.skipped:
-        manuscript.mark_skipped(skipped)
+    text = PageText([*outcome.criteria.canon_documents, *outcome.documents])
     found = [(finding, review.story) for review in outcome.reviews for finding in review.report.findings]
-    cards = [
-        _card(index, finding, manuscript) | {"characters": story.characters_in(finding)}
-        for index, (finding, story) in enumerate(found)
-    ]
-    blocks, chapters = manuscript.lay_out()
-    script = _asset("report.js")
-    environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=StrictUndefined)
-    return environment.from_string(_asset("report.html")).render(
-        signature=SIGNATURE,
-        title=outcome.reviews[0].story.title if len(outcome.reviews) == 1 else f"{len(outcome.reviews)} stories",
-        headline=headline(outcome),
-        summary=summary(outcome),
-        incomplete=bool(outcome.skipped or outcome.unread),
-        cards=cards,
-        kinds=Counter(finding.kind for finding in outcome.findings).most_common(),
-        characters=Counter(name for card in cards for name in card["characters"]).most_common(),
-        blocks=blocks,
-        chapters=chapters,
-        arc=_arc,
-        dismissals_header=dismissals.HEADER,
-        dismissed=sorted(outcome.criteria.dismissed),
-        style=_asset("report.css"),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    cards = [finding_card(index, each, text, story.characters_in(each)) for index, (each, story) in enumerate(found)]
+    title = outcome.reviews[0].story.title if len(outcome.reviews) == 1 else f"{len(outcome.reviews)} stories"
+    view = review_view(text, cards, outcome.skipped, summary(outcome), bool(outcome.unread))
+    return stand_alone(view, title, headline(outcome), outcome.criteria)
+
+
+def review_view(
+    text: PageText, cards: list[FindingCard], skipped: Sequence[Skipped], about: list[str], has_unread: bool
+) -> dict[str, Any]:
+    """What `page/review.html` shows, in the report and in the app."""
+    for each in skipped:
+        text.mark_skipped(each)
+    blocks, chapters = text.lay_out()
+    incomplete = bool(skipped) or has_unread
+    return {"cards": cards, "blocks": blocks, "chapters": chapters, "about": about, "incomplete": incomplete}
+
+
+def stand_alone(view: dict[str, Any], title: str, subtitle: str, criteria: Criteria) -> str:
+    script = "\n".join(map(_asset, ("dom.js", "map.js", "review.js", "report.js")))
+    return (
+        _environment()
+        .get_template("report.html")
+        .render(
+            view=view,
+            signature=SIGNATURE,
+            title=title,
+            subtitle=subtitle,
+            dismissals={"header": dismissals.HEADER, "earlier": _earlier_dismissals(criteria)},
+            style="\n".join(map(_asset, ("base.css", "review.css"))),
+            script=script,
+            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        )
     )
 
 
+def _earlier_dismissals(criteria: Criteria) -> list[str] | None:
+    """The lines of the `--ignore` files, remarks and all, or None if there were none."""
+    lines = [line for text in criteria.ignore_files for line in text.splitlines() if line.strip() != dismissals.HEADER]
+    entries = "\n".join(line.partition("#")[0] for line in lines).lower()
+    lines += sorted(name for name in criteria.dismissed if name not in entries)
+    return lines if lines or criteria.ignore_files else None
+
+
+def _environment() -> "Environment":
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    environment = Environment(loader=PackageLoader(__package__, "page"), undefined=StrictUndefined, **JINJA_OPTIONS)
+    environment.filters["counted"] = counted
+    return environment
+
+
 def _asset(name: str) -> str:
-    return files("plotcheck.reports").joinpath("page", name).read_text("utf-8")
-
-
-def _card(index: int, finding: Finding, manuscript: PageText) -> dict[str, Any]:
-    def quote(span: Span, role: str, clashing: list[Bounds]) -> PageQuote:
-        anchor = manuscript.mark(span, role, index, clashing)
-        place = reading_place(span, with_file=len(manuscript.documents) > 1)
-        return PageQuote(marked_pieces(span.quote, clashing), place, anchor, manuscript.position(span.file, span.start))
-
-    clash = find_clash(finding)
-    suggestion = finding.suggestion or ""
-    return {
-        "finding": finding,
-        "percent": percent(finding),
-        "passage": quote(finding.passage, "passage", clash.passage),
-        "evidence": [
-            quote(span, "evidence", marks) for span, marks in zip(finding.evidence, clash.evidence, strict=True)
-        ],
-        "suggestion": marked_pieces(suggestion, changed_words(finding.passage.quote, suggestion)),
-    }
-
-
-def _arc(start: float, end: float) -> str:
-    """Half an ellipse on the floor of a 100 by 100 picture: the farther apart its ends, the taller."""
-    left, right = sorted((start, end))
-    height = 12 + 84 * ((right - left) / 100) ** 0.6
-    return f"M{left} 100A{max(right - left, 0.001) / 2:.4f} {height:.1f} 0 0 1 {right} 100"
+    return files(__package__).joinpath("page", name).read_text("utf-8")

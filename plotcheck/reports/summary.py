@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import PurePath
 
 from ficclaim_core.text.document import plain
 from plotcheck.findings import Skipped
 from plotcheck.inputs.manuscript import Manuscript
 from plotcheck.reports.outcome import Outcome
+from plotcheck.reports.places import Locator, is_plain_text
 from plotcheck.reports.wording import counted
 from plotcheck.review import Review
 
@@ -24,8 +24,12 @@ def headline(outcome: Outcome) -> str:
 
 
 def summary(outcome: Outcome) -> list[str]:
-    lines = [*_scope(outcome), *_counts(outcome)]
-    lines += [line for review in outcome.reviews for line in left_out_lines(review.story)]
+    return list(dict.fromkeys([*scope_lines(outcome), *_counts(outcome), *caveat_lines(outcome)]))
+
+
+def caveat_lines(outcome: Outcome) -> list[str]:
+    """What was left out or went unchecked, and what the engine says of itself."""
+    lines = [line for review in outcome.reviews for line in left_out_lines(review.story)]
     lines += [f"Not checked: {line}" for review in outcome.reviews for line in _unchecked(review)]
     if outcome.unread:
         lines.append(f"Not checked, because they could not be read: {_listed(list(outcome.unread))}.")
@@ -35,7 +39,7 @@ def summary(outcome: Outcome) -> list[str]:
             note if notes[note] > 1 or len(outcome.reviews) == 1 else f"{review.story.name}: {note}"
             for note in review.report.notes
         ]
-    return list(dict.fromkeys(lines))
+    return lines
 
 
 def left_out_lines(story: Manuscript) -> Iterator[str]:
@@ -50,7 +54,7 @@ def left_out_lines(story: Manuscript) -> Iterator[str]:
         yield f"Left out of {story.name}: {_listed([f'{path.name} ({why})' for path, why in story.passed_over])}."
 
 
-def _scope(outcome: Outcome) -> Iterator[str]:
+def scope_lines(outcome: Outcome) -> Iterator[str]:
     stories = [review.story for review in outcome.reviews]
     if len(stories) == 1:
         yield f"Checked {stories[0].name}: {headline(outcome)}."
@@ -59,7 +63,7 @@ def _scope(outcome: Outcome) -> Iterator[str]:
         yield "They were checked apart, each as its own story. To check them as one world, add --series."
     for story in stories:
         if len(story.sources) > 1:
-            names = [PurePath(str(document.file)).name for document in story.documents]
+            names = list(Locator(story.documents).file_names.values())
             yield f"Read {story.name} as one story, in this order: {_listed(names)}."
     for canon in outcome.criteria.canon:
         yield f"Canon: {counted(len(canon.sentences), 'sentence')} from {canon.document.file}."
@@ -84,6 +88,8 @@ def _counts(outcome: Outcome) -> Iterator[str]:
 def _unchecked(review: Review) -> Iterator[str]:
     """A line for each file and reason, in which neighbouring sentences make one stretch."""
     texts = {document.file: document.text for document in review.story.documents}
+    rich = [document for document in review.story.documents if not is_plain_text(document)]
+    locator = Locator(rich)
     stretches: dict[tuple[str | None, str], list[list[Skipped]]] = {}
     for skipped in sorted(review.report.skipped, key=lambda skipped: skipped.span.start):
         found = stretches.setdefault((skipped.span.file, skipped.reason), [])
@@ -92,14 +98,18 @@ def _unchecked(review: Review) -> Iterator[str]:
         else:
             found.append([skipped])
     for (file, reason), found in stretches.items():
-        yield f"{file}, {_listed([_stretch(stretch) for stretch in found], most=8)}: {reason.rstrip('.')}."
+        yield f"{file}, {_listed([_stretch(stretch, locator) for stretch in found], most=8)}: {reason.rstrip('.')}."
 
 
-def _stretch(stretch: list[Skipped]) -> str:
+def _stretch(stretch: list[Skipped], locator: Locator) -> str:
+    """`locator` knows the files whose lines mean nothing to the writer."""
     first, last = stretch[0].span, stretch[-1].span
-    last_line = last.line + len(last.quote.splitlines() or [""]) - 1
-    lines = f"line {first.line}" if first.line == last_line else f"lines {first.line} to {last_line}"
-    return f'{lines} (from "{" ".join(plain(first.quote).split()[:5])}")'
+    if first.file in locator.file_names:
+        where = " to ".join(dict.fromkeys(locator.place(span, with_file=False) for span in (first, last)))
+    else:
+        last_line = last.line + len(last.quote.splitlines() or [""]) - 1
+        where = f"line {first.line}" if first.line == last_line else f"lines {first.line} to {last_line}"
+    return f'{where} (from "{" ".join(plain(first.quote).split()[:5])}")'
 
 
 def _listed(names: list[str], most: int = MOST_LISTED) -> str:

@@ -5,6 +5,7 @@ import io
 
 from ficclaim_core.storage.tables import as_cell
 from plotcheck.findings import Finding
+from plotcheck.reports.wording import place
 
 FORMAT_VERSION = 1
 _PLACE = ("file", "chapter", "line", "page")
@@ -12,7 +13,7 @@ COLUMNS = (
     *("number", "id", "kind", "confidence", "passage", "evidence", "explanation", "suggestion"),
     *_PLACE,
     *(f"evidence_{name}" for name in _PLACE),
-    *("more_evidence", "format_version"),
+    *("more_evidence", "format_version", "more_places"),
 )
 
 
@@ -31,6 +32,7 @@ def csv_text(findings: list[Finding]) -> str:
             "suggestion": finding.suggestion,
             "more_evidence": " | ".join(span.quote for span in finding.evidence[1:]),
             "format_version": FORMAT_VERSION,
+            "more_places": " | ".join(f"{place(span)}: {span.quote}" for span in finding.places),
         }
         row |= {name: getattr(finding.passage, name) for name in _PLACE}
         for span in finding.evidence[:1]:

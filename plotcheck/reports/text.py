@@ -58,9 +58,9 @@ def _print_in_colour(findings: list[Finding], first_number: int) -> None:
     for number, finding in enumerate(findings, start=first_number):
         clash = find_clash(finding)
         console.print(Text.assemble((f"{number}. {heading(finding)}", "bold"), (f"  [{finding.id}]", "dim")))
-        for (label, span), marks in zip(_quotes(finding), [clash.passage, *clash.evidence], strict=True):
+        for (label, span), marks in zip(_quotes(finding), [clash.passage, *clash.evidence, *clash.places], strict=True):
             console.print(Text(f"  {label} {printable(place(span))}", "dim"), soft_wrap=True)
-            show(" " * INDENT, marked(span.quote, marks, "red" if span is finding.passage else "cyan"))
+            show(" " * INDENT, marked(span.quote, marks, "cyan" if label == "Against:" else "red"))
         show("  Why: ", Text(printable(finding.explanation)))
         if finding.suggestion:
             changes = changed_words(finding.passage.quote, finding.suggestion)
@@ -69,7 +69,8 @@ def _print_in_colour(findings: list[Finding], first_number: int) -> None:
 
 
 def _quotes(finding: Finding) -> list[tuple[str, Span]]:
-    return [("Here:", finding.passage), *(("Against:", span) for span in finding.evidence)]
+    evidence, places = [("Against:", span) for span in finding.evidence], [("Also:", span) for span in finding.places]
+    return [("Here:", finding.passage), *evidence, *places]
 
 
 def _clash_in_words(finding: Finding) -> str:

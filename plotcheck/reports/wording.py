@@ -1,7 +1,5 @@
 """Phrases that several reports share."""
 
-from pathlib import PurePath
-
 from ficclaim_core.text.document import Span
 from plotcheck.findings import Finding
 
@@ -22,9 +20,3 @@ def place(span: Span) -> str:
     """`file:line`, which an editor can open, then the chapter and the page."""
     parts = (f"{span.file or 'text'}:{span.line}", span.chapter, f"page {span.page}" if span.page else None)
     return ", ".join(filter(None, parts))
-
-
-def reading_place(span: Span, with_file: bool) -> str:
-    """The same for someone who has the book open."""
-    file = PurePath(span.file).name if with_file and span.file else None
-    return ", ".join(filter(None, (file, span.chapter, f"page {span.page}" if span.page else f"line {span.line}")))

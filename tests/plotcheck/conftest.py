@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import pytest
 
+from benchmarks.reports.browser import open_browser
+from ficclaim_core.errors import FicClaimError
 from plotcheck.cli import main
 from tests.support.fake_engine import FakeEngine
 
@@ -81,3 +83,19 @@ def plotcheck(command, engine):
 def stored():
     """The folder of files that earlier releases wrote."""
     return Path(__file__).parent.parent / "fixtures" / "plotcheck"
+
+
+@pytest.fixture(scope="session")
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
+@pytest.fixture(scope="session")
+def chromium(downloads):
+    pytest.importorskip("selenium")
+    try:
+        driver = open_browser(downloads)
+    except FicClaimError as error:
+        pytest.skip(str(error))
+    with driver:
+        yield driver

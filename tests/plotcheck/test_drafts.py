@@ -87,8 +87,8 @@ def test_files_of_format_1_still_open(plotcheck, story, stored):
     [
         ("--ignore", "ids.txt", "# plotcheck dismissals, format 2\n"),
         ("--baseline", "old.jsonl", json.dumps({"format_version": 2})),
-        ("--canon", "bible.json", json.dumps({"format_version": 2})),
-        ("--canon", "bible.md", "<!-- plotcheck bible, format 2 -->\n- It rains."),
+        ("--canon", "bible.json", json.dumps({"format_version": 3})),
+        ("--canon", "bible.md", "<!-- plotcheck bible, format 3 -->\n- It rains."),
     ],
 )
 def test_a_newer_format_is_refused(plotcheck, story, write, option, name, content):

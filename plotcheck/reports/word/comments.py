@@ -124,11 +124,15 @@ class Comments:
         run = etree.SubElement(paragraph, self._tag("r"))
         if is_bold:
             etree.SubElement(etree.SubElement(run, self._tag("rPr")), self._tag("b"))
-        # The guards keep the spaces at either end, which `printable` would trim.
-        set_text(etree.SubElement(run, self._tag("t")), printable(f"|{text}|")[1:-1])
+        set_text(etree.SubElement(run, self._tag("t")), one_line(text))
 
     def _tag(self, name: str) -> str:
         return sibling_tag(self._comments, name)
+
+
+def one_line(piece: str) -> str:
+    """As `printable`, but with the spaces at either end, which part it from the pieces beside it."""
+    return _NOT_XML.sub("\ufffd", printable(f"|{piece}|")[1:-1])
 
 
 def set_text(node: Element, text: str) -> None:

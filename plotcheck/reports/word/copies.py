@@ -4,15 +4,17 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ficclaim_core.readers.formats.docx import word_text
+from ficclaim_core.text.document import Span
 from plotcheck.findings import Finding
 from plotcheck.inputs.manuscript import Manuscript, ManuscriptFile, distinct_sources
 from plotcheck.reports.clash import find_clash, marked_pieces
 from plotcheck.reports.outcome import Outcome
+from plotcheck.reports.places import Locator
 from plotcheck.reports.word.anchors import Anchors, remove_anchors
 from plotcheck.reports.word.comments import Comments, Line, own_comments
 from plotcheck.reports.word.fresh import fresh_document
 from plotcheck.reports.word.package import Package
-from plotcheck.reports.wording import heading, reading_place
+from plotcheck.reports.wording import counted, heading
 
 
 def copy_names(stories: Sequence[Manuscript], output: Path) -> list[Path]:
@@ -29,11 +31,13 @@ def word_copies(outcome: Outcome, output: Path) -> Iterator[tuple[Path, bytes]]:
     stories = [review.story for review in outcome.reviews]
     sources = distinct_sources(stories)
     names = copy_names(stories, output)
+    locator = Locator([*outcome.criteria.canon_documents, *outcome.documents])
     for name, group in zip(names, [sources] if len(names) == 1 else [[one] for one in sources], strict=True):
-        yield name, _marked(group, outcome.findings)
+        yield name, marked_copy(group, outcome.findings, locator)
 
 
-def _marked(sources: list[ManuscriptFile], findings: list[Finding]) -> bytes:
+def marked_copy(sources: Sequence[ManuscriptFile], findings: Sequence[Finding], locator: Locator) -> bytes:
+    """One document, with a comment on each finding's passage and on each of its further places."""
     if len(sources) == 1 and sources[0].word_file is not None:
         file = sources[0].document.file
         package, text = Package(sources[0].word_file, str(file)), word_text(sources[0].word_file, str(file))
@@ -46,22 +50,28 @@ def _marked(sources: list[ManuscriptFile], findings: list[Finding]) -> bytes:
     stale = [old for old in own_comments(package) if not old.is_resolved]
     remove_anchors(package.xml(package.main), {old.number for old in stale})
     for finding in findings:
-        if finding.passage.file in anchors:
+        for span in (span for span in (finding.passage, *finding.places) if span.file in anchors):
             old = next((old for old in stale if old.finding_id in finding.ids), None)
             stale = [other for other in stale if other is not old]
-            number = comments.write(finding.id, _comment_lines(finding), old)
-            anchors[finding.passage.file].surround(finding.passage.start, finding.passage.end, number)
+            number = comments.write(finding.id, _comment_lines(finding, span, locator), old)
+            anchors[span.file].surround(span.start, span.end, number)
     for old in stale:
         comments.remove(old)
     comments.drop_if_empty()
     return package.to_bytes()
 
 
-def _comment_lines(finding: Finding) -> list[Line]:
+def _comment_lines(finding: Finding, here: Span, locator: Locator) -> list[Line]:
+    def where(span: Span) -> str:
+        return locator.place(span, with_file=span.file != here.file)
+
     lines: list[Line] = [[(f"{heading(finding)}. ", True), (finding.explanation, False)]]
+    if here is not finding.passage:
+        return [*lines, [(f"The same slip as at {where(finding.passage)}.", False)]]
     for span, marks in zip(finding.evidence, find_clash(finding).evidence, strict=True):
-        where = reading_place(span, with_file=span.file != finding.passage.file)
-        lines.append([(f"Against ({where}): ", False), *marked_pieces(span.quote, marks)])
+        lines.append([(f"Against ({where(span)}): ", False), *marked_pieces(span.quote, marks)])
+    if finding.places:
+        lines.append([(f"Also in {counted(len(finding.places), 'more place')}, marked too.", False)])
     if finding.suggestion:
         lines.append([(f"Suggested fix: {finding.suggestion}", False)])
     return lines

@@ -9,13 +9,13 @@ from pathlib import PurePath
 from lxml import etree
 
 from ficclaim_core.text.document import Document
-from plotcheck.reports.paragraphs import paragraph_bounds
+from plotcheck.reports.typesetting import StyledRun, TypesetText
 from plotcheck.reports.word.anchors import Anchors, TextNode
 from plotcheck.reports.word.comments import set_text
 from plotcheck.reports.word.package import Element, Package, sibling_tag
 
-# A line's text, and the line end and indent after it, which become one space.
-_LINE = re.compile(r"([^\r\n\x0b\x0c\x85\u2028\u2029]+?)(?:\s*[\r\n\x0b\x0c\x85\u2028\u2029]\s*|\Z)")
+# A line end and the indent after it, which become one space.
+_WRAP = re.compile(r"(?<!\s)\s*?[\r\n\x0b\x0c\x85\u2028\u2029]\s*")
 
 
 def fresh_document(documents: Sequence[Document]) -> tuple[Package, dict[str | None, Anchors]]:
@@ -26,15 +26,17 @@ def fresh_document(documents: Sequence[Document]) -> tuple[Package, dict[str | N
     anchors = {}
     for document in documents:
         headings = {heading.start for heading in document.headings}
-        bounds = paragraph_bounds(document)
-        if len(documents) > 1 and bounds[0][0] not in headings:
+        text = TypesetText(document)
+        if len(documents) > 1 and text.paragraphs[0][0] not in headings:
             _add_text(_add_paragraph(body, is_heading=True), PurePath(str(document.file)).stem)
         nodes: list[TextNode] = []
-        for start, end in bounds:
+        for start, end in text.paragraphs:
             paragraph = _add_paragraph(body, start in headings)
-            for line in _LINE.finditer(document.text, start, end):
-                wraps = line.end() > line.end(1)
-                nodes.append((line.start(), line.end(1) + wraps, _add_text(paragraph, line[1] + " " * wraps)))
+            wraps = dict(wrap.span() for wrap in _WRAP.finditer(document.text, start, end))
+            # Markdown's remarks and links are the writer's own, and they may go on writing in this copy.
+            for run in text.runs(start, end, [*wraps, *wraps.values()], keep_markup=True):
+                words = " " if run.start in wraps else run.text
+                nodes.append((run.start, run.start + len(words), _add_text(paragraph, words, run)))
         anchors[document.file] = Anchors(nodes)
     body.extend(page_setup)
     return package, anchors
@@ -63,8 +65,13 @@ def _add_paragraph(body: Element, is_heading: bool) -> Element:
     return paragraph
 
 
-def _add_text(paragraph: Element, text: str) -> Element:
-    node = _add(_add(paragraph, "r"), "t")
+def _add_text(paragraph: Element, text: str, style: StyledRun | None = None) -> Element:
+    run = _add(paragraph, "r")
+    if style and (style.bold or style.italic):
+        settings = _add(run, "rPr")
+        for name in "b" * style.bold + "i" * style.italic:
+            _add(settings, name)
+    node = _add(run, "t")
     set_text(node, text)
     return node
 
