@@ -1,0 +1,51 @@
+"""What a worker process does with a book's latest draft, by the same calls as the command."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from ficclaim_core.errors import FicClaimError
+from ficclaim_core.text.document import Sentence
+from plotcheck.app.library import StoredBook
+from plotcheck.app.records import CheckRecord, CheckRequest, save_record
+from plotcheck.app.steps import canon_criteria, pinned_facts
+from plotcheck.choice import Choice, destination
+from plotcheck.engine import Engine
+from plotcheck.llm import Plan, plan_check, usage_line
+from plotcheck.reports.outcome import Outcome
+from plotcheck.reports.summary import caveat_lines, headline, scope_lines
+from plotcheck.review import review
+
+
+def sentences_to_check(book: StoredBook) -> Sequence[Sentence]:
+    return canon_criteria(pinned_facts(book.record.steps)).with_canon(book.folder(book.latest).read().manuscript)
+
+
+def plan_draft(book: StoredBook, choice: Choice, key: str | None) -> Plan:
+    return plan_check(choice.open(key), [sentences_to_check(book)], choice.task, choice.pace)
+
+
+def check_draft(book: StoredBook, request: CheckRequest, key: str | None, choose_engine: Callable[..., Engine]) -> None:
+    folder, canon = book.folder(book.latest), pinned_facts(book.record.steps)
+    text, choice = folder.read(), request.choice
+    llm = choice.open(key, max_cost=request.max_cost) if choice else None
+    engine = choose_engine(None, llm, choice.task if choice else "auto", request.replies or None)
+    story, criteria = text.manuscript, replace(canon_criteria(canon), min_confidence=0)
+    checked = review(story, engine, criteria)
+    outcome = Outcome(criteria, [checked], text.unread)
+    if outcome.skipped and outcome.checked_nothing:
+        raise FicClaimError(f"Nothing was checked: {outcome.skipped[0].reason.rstrip('.')}.")
+    order = {document.file: index for index, document in enumerate(story.documents)}
+    findings = sorted(
+        [*checked.report.findings, *checked.dismissed], key=lambda each: (order[each.passage.file], each.passage.start)
+    )
+    record = CheckRecord(
+        text.digest,
+        replace(checked.report, findings=findings),
+        engine.default_min_confidence,
+        {finding.id: story.characters_in(finding) for finding in findings},
+        sorted(story.resolved_ids),
+        canon,
+        headline(outcome),
+        [*scope_lines(outcome), *([destination(llm), usage_line(llm)] if llm else []), *caveat_lines(outcome)],
+    )
+    save_record(folder.check_path, record)
