@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import combinations
 
-from ficclaim_core.text.cast import Entity, parse_name
+from ficclaim_core.text.cast import GIVEN_NAMES, Entity, parse_name
 from ficclaim_core.text.cast.vocabulary import KIND_OF_NOUN
 from ficclaim_core.text.lexicon import unaccented
+from ficclaim_core.text.tagging import is_common_word
 
 _SHORTEST_WORD = 4
+_ENDINGS = ("s", "an", "er", "ic", "ish", "ism", "man", "men")
 _LEAST_LIKENESS = 0.8
 # A list of everyone who is called John helps nobody.
 _LARGEST_GROUP = 6
@@ -24,7 +26,11 @@ def find_look_alikes(entities: Sequence[Entity]) -> dict[str, list[str]]:
             for word in words:
                 if len(word) >= _SHORTEST_WORD and word.lower() not in KIND_OF_NOUN:
                     bearers[word.lower()].add(entity.name)
-            if len(words) > 1 and entity.kind == "person":
+            if (
+                len(words) > 1
+                and entity.kind == "person"
+                and (words[0].lower() in GIVEN_NAMES or not is_common_word(words[0]))
+            ):
                 surnames[words[0]].add(entity.name)
     pairs = [pair for names in surnames.values() if len(names) <= _LARGEST_GROUP for pair in combinations(names, 2)]
     # Only words that are equal but for a letter or two are compared, which keeps a long cast quick.
@@ -32,17 +38,26 @@ def find_look_alikes(entities: Sequence[Entity]) -> dict[str, list[str]]:
     for word in bearers:
         for remnant in _remnants(word):
             by_remnant[remnant].add(word)
-    for one, other in {pair for words in by_remnant.values() for pair in combinations(sorted(words), 2)}:
-        is_plural = other in (f"{one}s", f"{one}es")
-        if not is_plural and SequenceMatcher(
-            None, unaccented(one), unaccented(other)
-        ).ratio() >= _LEAST_LIKENESS - 0.05 * (one[0] == other[0]):
+    for one, other in {
+        pair
+        for words in by_remnant.values()
+        for pair in combinations(sorted(words, key=lambda word: (len(word), word)), 2)
+    }:
+        if _are_alike(one, other):
             pairs += [(name, rival) for name in bearers[one] for rival in bearers[other] if name != rival]
     alike: dict[str, set[str]] = {entity.name: set() for entity in entities}
     for one, other in pairs:
         alike[one].add(other)
         alike[other].add(one)
     return {name: sorted(others) for name, others in alike.items()}
+
+
+def _are_alike(one: str, other: str) -> bool:
+    """Not if one is made from the other, as Nantucketer is, or if both are plain words, as Whale and Wales are."""
+    is_derived = other.startswith(one.rstrip("aeiouy")) and other.endswith(_ENDINGS) and len(other) > len(one)
+    are_plain = all(is_common_word(word) and word not in GIVEN_NAMES for word in (one, other))
+    likeness = SequenceMatcher(None, unaccented(one), unaccented(other)).ratio()
+    return not is_derived and not are_plain and likeness >= _LEAST_LIKENESS - 0.05 * (one[0] == other[0])
 
 
 def _remnants(word: str) -> set[str]:

@@ -18,7 +18,7 @@ _AMERICAN = [
         (r"(?<=\w{2}[tb])(?<!timb)re(?=s?$)", "er"),
         (r"(?<=\w{3}[ea])ll(?=(?:ed|ing|ers?|ors?|ous)$)", "l"),
         (r"(?<=^def|^off|^lic)ence|(?<=^pret)ence", "ense"),
-        (r"(?<=ward)s$", ""),
+        (r"(?:(?<=^toward)|(?<=^afterward))s$", ""),
     )
 ]
 _VARIANTS = dict(
@@ -34,10 +34,7 @@ _VARIANTS = dict(
     ).split()
 )
 # Other words that these rules would take for variants.
-_DISTINCT = words(
-    "ward wards reward rewards steward stewards coward cowards award awards resign recover resent "
-    "resort recreation reform expose resume rose lame"
-)
+_DISTINCT = words("resign recover resent resort recreation reform expose resume rose lame")
 
 
 def find_spellings(story: Story) -> list[list[Spelling]]:
@@ -51,7 +48,12 @@ def find_spellings(story: Story) -> list[list[Spelling]]:
             found[_common_form(word)].setdefault(word, Spelling(word, 0, sentence.span)).count += 1
         for one, other in pairwise(plain):
             # "Any one" and "in to" are no ways of writing "anyone" and "into", so only nouns are joined.
-            if one.tag == "NN" and other.tag in ("NN", "NNS") and one.end + 1 == other.start and len(one.text) > 2:
+            if (
+                one.tag == "NN"
+                and other.tag in ("NN", "NNS")
+                and one.end + 1 == other.start
+                and min(len(one.text), len(other.text)) > 2
+            ):
                 phrase = f"{one.text} {other.text}".lower()
                 open_compounds[_common_form(phrase)].setdefault(phrase, Spelling(phrase, 0, sentence.span)).count += 1
     groups = []

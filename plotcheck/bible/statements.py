@@ -12,6 +12,8 @@ _PHRASINGS = (
     (r"year of death=.*", "{entity} died in {value}"),
     (r"look=\w+|(?:description|rough age)=.*", "{entity} is {value}"),
     (r"(?:has|feature)=.*", "{entity} has {value}"),
+    (r"clothing=[aeiou].*(?:[^s]|ss)", "{entity} wears an {value}"),
+    (r"clothing=.*(?:[^s]|ss)", "{entity} wears a {value}"),
     (r"clothing=.*", "{entity} wears {value}"),
     (r"background=.*", "{entity} {value}"),
     (r"origin=.*", "{entity} is from {value}"),

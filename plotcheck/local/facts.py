@@ -14,7 +14,8 @@ CATEGORIES = {
     "place": "place",
     "business": "place",
 }
-LEAST_CONFIDENCE = 0.55
+# The least confidence in a fact's owner. In speech it rests on the speaker too, who is less often right.
+_LEAST_NARRATED, _LEAST_SPOKEN = 0.45, 0.7
 
 
 def read_facts(sentences: Sequence[Sentence]) -> list[Fact]:
@@ -24,7 +25,7 @@ def read_facts(sentences: Sequence[Sentence]) -> list[Fact]:
     for fact in story.facts:
         entity, (owner, owns, _) = entities.get(fact.owner), fact.owner.partition("'s ")
         is_known = entity or owner == NARRATOR or owner in entities or (fact.is_thing and not owns)
-        if is_known and fact.confidence >= LEAST_CONFIDENCE:
+        if is_known and fact.confidence >= (_LEAST_SPOKEN if fact.is_spoken else _LEAST_NARRATED):
             category = CATEGORIES.get(entity.kind, "object") if entity else "object" if fact.is_thing else "character"
             speaker = story.speakers[fact.sentence]
             asserted_by = (speaker if speaker in entities or story[fact.sentence].speaker else None) or "dialogue"

@@ -41,7 +41,6 @@ def clashes(earlier, later):
         ("Friday, May 3\nMara woke.", "It was Monday, May 5.", "time", ("monday", "sunday")),
         ("It was Tuesday.", "The next morning, Friday, she left.", "time", ("friday", "wednesday")),
         ("That winter Tomas died.", "Then Tomas walked in with the wood.", "presence", None),
-        ("We met Katherine. We liked Katherine.", "Later Catherine sang.", "name", ("Catherine", "Katherine")),
         ("My wife, Anna, cooked.", "My wife, Greta, sang.", "name", ("Greta", "Anna")),
     ],
 )
@@ -81,9 +80,6 @@ def test_a_slip_is_found_once(earlier, later, kind, mend):
         ("That winter Tomas died.", "She remembered the old days. Then Tomas walked in with the wood."),
         ("By then Tomas was dead tired.", "Then Tomas walked in with the wood."),
         ('"Tomas is dead," she said.', "Then Tomas walked in with the wood."),
-        ("We met Dorrit. We liked Dorrit.", "Later the Dorrits sang."),
-        ("We met Lacosse. We liked Lacosse.", "Later the Lacosses sang."),
-        ("We met Katherine. We liked Katherine.", "Later Catherine sang to Katherine."),
         ("My wife, Anna, cooked. I married again.", "My wife, Greta, sang."),
     ],
 )

@@ -13,6 +13,7 @@ from ficclaim_core.text.tagging import Token
 
 # A short form joins a longer one that has this share of all those that it could stand for.
 _CLEAR_MAJORITY = 0.7
+_LARGEST_FAMILY = 200
 _SAME_TITLE = {"doctor": "dr", "mister": "mr", "capt": "captain", "prof": "professor", "auntie": "aunt", "ms": "miss"}
 # These stand before a given name. Other titles stand before a surname.
 _FAMILIAR_TITLES = words(
@@ -102,13 +103,12 @@ def _join_full_names(groups: _Groups, full: list[str]) -> None:
         name = parse_name(form).words
         by_surname[name[-1]].append(form)
         by_opening[name[:-1]].append(form)
+    first_form: dict[tuple[str, ...], str] = {}
     for form in full:
         name = parse_name(form).words
-        relatives = [(other, parse_name(other).words) for other in by_surname[name[-1]]]
-        for other, other_name in relatives:
-            if other_name == name:
-                groups.join(other, form)
-        longer = [other for other, words_ in relatives if len(name) == 2 and _is_longer_form(words_, name)]
+        groups.join(first_form.setdefault(name, form), form)
+        relatives = by_surname[name[-1]][:_LARGEST_FAMILY] if len(name) == 2 else []
+        longer = [other for other in relatives if _is_longer_form(parse_name(other).words, name)]
         groups.join_likeliest(form, ((other, 1) for other in longer))
         if len({parse_name(other).words for other in by_opening.get(name, ())}) == 1:
             groups.join(by_opening[name][0], form, force=True)

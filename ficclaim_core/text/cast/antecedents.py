@@ -89,10 +89,13 @@ class Antecedents:
             character.told_at += [one.moment] * (not one.is_spoken)
 
     def _is_aside(self, before: Reference, one: Reference) -> bool:
-        """Whether `one` says more of `before`, as in "Ketterly, the ropemaker, a silent woman with grey eyes"."""
-        if one.determiner != "a" or before.sentence != one.sentence or before.entity not in self._characters:
+        """Whether `one` says more of `before`, as in "Ketterly, a silent woman" and "she was the cook"."""
+        if before.sentence != one.sentence or before.entity not in self._characters:
             return False
         between = self._sentences[one.sentence][before.last : one.start]
+        if one.determiner != "a":
+            is_predicate = one.determiner == "the" and [token.lemma for token in between] == ["be"]
+            return is_predicate and before.role == SUBJECT and one.role != OWNER
         is_plain = all(not token.tag.startswith("VB") or token.lemma == "be" for token in between)
         is_known = before.role != OWNER and before.determiner != "a" and one.word not in KIN and one.role != SUBJECT
         agrees = bool(one.gender) and self._characters[before.entity].may_be(one.gender)

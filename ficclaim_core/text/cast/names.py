@@ -24,6 +24,10 @@ _CALENDAR = frozenset((*MONTHS, *WEEKDAYS, *(f"{day}s" for day in WEEKDAYS)))
 _BEFORE_DATE = words("in of last next since until till early late mid this that every through during by on one was")
 _CLOSED_TAGS = words("DT IN TO CC PRP PRP$ WP WDT WRB EX CD PDT")
 _AFTER_A_NAME = words("VBD VBZ VBN POS MD")
+_BARE_NOUNS = words(
+    "today tonight tomorrow yesterday morning evening someone somebody everyone everybody nobody anyone anybody "
+    "something nothing everything none meantime"
+)
 _SHORTENED = words("gen lt sgt maj cmdr cpl det insp fr mt sen gov")
 _FIRM_ENDINGS = words("company co sons son daughters partners associates")
 _CRY = re.compile(r"(.)\1\1|^(.{1,3})(?:-\2)", re.IGNORECASE)
@@ -89,12 +93,19 @@ class _Usage:
                 self.forms[_form(tokens[first:last])] += 1
             if last - first == 1 and not _is_date(tokens, first):
                 self.acting[tokens[first].text] += _acts(tokens, last)
-                if any(token.lemma in SPEECH_VERBS for token in tokens[max(0, first - 1) : last + 1]):
+                beside = tokens[max(0, first - 1) : last + 1]
+                if any(token.lemma in SPEECH_VERBS and token.tag in _AFTER_A_NAME for token in beside):
                     self.speaking.add(tokens[first].text)
 
     def is_name_at_start(self, tokens: Sequence[Token], first: int, last: int) -> bool:
         token = tokens[first]
         word, lower = token.text, _bare(token.text)
+        # A noun that the story never writes in lower case, and that acts or leads a surname, as in "Stack said".
+        is_noun = token.tag in ("NN", "NNP") and not self.lower[lower] and lower not in _BARE_NOUNS | NOT_NAMES
+        if is_noun and (
+            word in self.speaking or (last - first > 1 and _bare(tokens[first + 1].text) not in GIVEN_NAMES)
+        ):
+            return True
         if last - first > 1:
             is_known = lower in TITLES or lower in GIVEN_NAMES or _form(tokens[first:last]) in self.forms
             leads = (
@@ -136,7 +147,7 @@ class _Usage:
             return lower in GIVEN_NAMES and is_person and not is_determined and not _is_date(tokens, first)
         if lower in KIN or lower in ("nana", "ma", "pa"):
             return not is_determined
-        if lower in TITLES or lower in PEOPLE:
+        if (lower in TITLES or lower in PEOPLE) and lower not in GIVEN_NAMES:
             return not is_determined and self.acting[word] > 2 and self.forms[word] > self.lower[lower]
         is_people = lower in PEOPLES or lower.removesuffix("s") in PEOPLES
         is_adjective = tokens[first].tag == "JJ" and lower.endswith(("an", "ish", "ese", "ic"))

@@ -52,10 +52,10 @@ def find_narrators(
     by_form = {
         form.casefold(): name for name, entity in entities.items() if entity.kind == "person" for form in entity.forms
     }
+    often_told = {name for name in votes if sum(told[other][name] for other in first_person) > votes[name]}
     narrators: list[str | None] = [None] * len(titles)
     for chapter in first_person:
         heading = by_form.get(titles[chapter].replace(".", ":").rpartition(":")[2].strip().casefold())
-        often_told = {name for name in votes if sum(told[other][name] for other in first_person) > votes[name]}
         ranked = [
             name
             for name, count in votes.most_common(5)

@@ -100,14 +100,14 @@ def read_profiles(
                 profile.kinds[kind] += round(100 * share * len(profile.uses) / len(sample))
     # Lavinia Crewe is a person if Mrs. Crewe is, however little the one sentence with her full name shows.
     known = {
-        word
+        word.lower()
         for form, profile in profiles.items()
-        if profile.kind == "person" and len(profile.uses) > 1
+        if profile.kind == "person" and (len(profile.uses) > 1 or profile.uses[0].role == SUBJECT)
         for word in parse_name(form).words
     }
     for form, profile in profiles.items():
-        words = parse_name(form).words
-        is_plain_word = words[-1] not in known and is_common_word(words[-1]) and words[0].lower() not in GIVEN_NAMES
+        words = [word.lower() for word in parse_name(form).words]
+        is_plain_word = words[-1] not in known and is_common_word(words[-1]) and words[0] not in GIVEN_NAMES
         if len(words) in (2, 3) and not profile.labels and {words[0], words[-1]} & known and not is_plain_word:
             profile.labels["person"] += 1
     return dict(profiles)

@@ -115,7 +115,13 @@ class _Phrase:
                 yield from self._personal(("feature", self.outline.written(lasting[0], head + 1)))
         elif self.tokens[head].tag != "NNS" and self.tokens[head].text.islower():
             if self._slots(head) & {"vehicle", "breed", "instrument"} and self.opener == "'s":
-                yield from self._personal(("has", self.outline.written(self.first, head + 1)))
+                yield from self._personal(
+                    (
+                        "has",
+                        f"{'an' if self.words[self.first][0] in 'aeiou' else 'a'} "
+                        f"{self.outline.written(self.first, head + 1)}",
+                    )
+                )
             yield from self._thing(noun, ("colour", colour * (colour != material)), ("material", material))
 
     def _slots(self, word: int) -> set[str]:

@@ -24,10 +24,10 @@ _PLAIN_TITLES = words("mr mister mrs missus ms miss mx master mistress madam mad
 # "He was a moment too late" says nothing of him.
 _EMPTY_HEADS = words(
     "bit lot little moment minute while way one thing sort kind same first last only other half quarter week day year "
-    "hour month mile yard foot step couple deal shade trifle time"
+    "head hour month mile yard foot step couple deal shade trifle time"
 )
-_WORTH_HAVING = frozenset({*KIN, *KIND_OF_NOUN}) - words("point head way place sound pass row drive times") | words(
-    "boy girl child baby car van truck bicycle limp stammer stutter lisp accent degree pension licence license flat"
+_WORTH_HAVING = {*KIN, *(noun for noun, kind in KIND_OF_NOUN.items() if kind != "place")} | words(
+    "boy girl child baby car van truck bicycle limp stammer stutter lisp accent degree pension flat house farm cottage"
 )
 _SETTLEMENTS = words("town city village hamlet port island farm house hotel inn pub school ship boat firm company")
 _MODIFIER_TAGS = ("JJ", "NN", "VBN", "VBG", "RB", "CD", "VBD")
@@ -49,7 +49,8 @@ _HABIT = re.compile(
     r"worked(?= (?:at|for))|(?:lives?|lived)(?= (?:in|at|on|with|alone|by|over|above))|teach(?:es)?|taught|grew up|"
     r"grown up|retired|inherited|runs(?= (?:the|an?))|keeps(?= (?:the|an?|\w+s\b))|drives(?= "
     r"an?)|sells|studied(?= \w+ (?:at|in)\b)|"
-    rf"used to|served(?= (?:in|with|{NUMBER}))|married(?= @))|(?:had|has|have) (?:been|kept|run|known|worked|spent)"
+    rf"used to(?! (?:think|say|come|go|wonder))|served(?= (?:in|with|{NUMBER}))|married(?= @))|(?:had|"
+    rf"has|have) (?:been|kept|run|known|worked|spent)"
     rf"(?= (?:[a-z-]+ |@\d+ ){{0,7}}?(?:for {NUMBER} years|since {YEAR})))(?!\S)"
 )
 
