@@ -17,6 +17,7 @@ class KnownSlip:
     evidence: list[Bounds]
     right_name: str | None = None
     """Any sentence that has it is evidence."""
+    kind: str = ""
 
     def is_caught_by(self, finding: Finding) -> bool:
         """One finding must quote both the slip and its evidence."""
@@ -76,7 +77,12 @@ def _draft(name: str, text: str, cases: list[dict]) -> Book:
     for first, last, new in reversed(edits):
         text = text[:first] + new + text[last:]
     slips = [
-        KnownSlip([moved(x["sentence"]) for x in case["slips"]], list(map(moved, case["evidence"])), case.get("right"))
+        KnownSlip(
+            [moved(x["sentence"]) for x in case["slips"]],
+            list(map(moved, case["evidence"])),
+            case.get("right"),
+            case["kind"],
+        )
         for case in cases
     ]
     return Book(name, text, slips)
