@@ -20,7 +20,7 @@ from ficclaim_core.terminal import run_command
 from ficclaim_core.text.cast import Cast
 from ficclaim_core.text.document import Document
 from ficclaim_core.text.story import Story
-from train_scripts.cast.litbank import Book, Labelled, letters, read_litbank
+from train_scripts.cast.litbank import Labelled, LitBankBook, letters, read_litbank
 
 SURE = 0.8
 _THIRD_PERSON = ("he", "him", "his", "himself", "she", "her", "hers", "herself")
@@ -53,7 +53,7 @@ Pairs = list[tuple[Hashable, Hashable]]
 """For each item, its cluster by the labels and by the method."""
 
 
-def found_mentions(book: Book, story: Story, cast: Cast) -> list[Found]:
+def found_mentions(book: LitBankBook, story: Story, cast: Cast) -> list[Found]:
     return [
         Found(
             letters(book.text[: one.span.start] + one.text[: tokens[m.last - 1].start]),
@@ -66,12 +66,12 @@ def found_mentions(book: Book, story: Story, cast: Cast) -> list[Found]:
     ]
 
 
-def found_speakers(book: Book, story: Story, cast: Cast) -> list[str | None]:
+def found_speakers(book: LitBankBook, story: Story, cast: Cast) -> list[str | None]:
     starts = [letters(book.text[: sentence.span.start]) for sentence in story]
     return [cast.speakers[np.searchsorted(starts, one.start, "right") - 1] for one in book.quotations]
 
 
-def nearest_names(book: Book, found: Sequence[Found]) -> list[str | None]:
+def nearest_names(book: LitBankBook, found: Sequence[Found]) -> list[str | None]:
     """The trivial speaker: whoever is named closest to the quotation, outside any quotation."""
     names = [one for one in found if one.is_name and not book.speaker_between(one.position, one.position + 1)]
     return [
@@ -80,7 +80,7 @@ def nearest_names(book: Book, found: Sequence[Found]) -> list[str | None]:
     ]
 
 
-def last_names(book: Book, found: Sequence[Found]) -> list[Found]:
+def last_names(book: LitBankBook, found: Sequence[Found]) -> list[Found]:
     """The trivial coreference: every he or she is whoever was named last."""
     names = [one for one in found if one.is_name]
     return names + [
@@ -117,7 +117,7 @@ def average_f1(books: Sequence[Pairs]) -> float:
 
 
 def score(
-    books: Sequence[Book], mentions: Sequence[list[Found]], speakers: Sequence[list[str | None]] | None
+    books: Sequence[LitBankBook], mentions: Sequence[list[Found]], speakers: Sequence[list[str | None]] | None
 ) -> dict[str, Any]:
     clusters: list[Pairs] = []
     pronouns: list[tuple[bool, float]] = []

@@ -83,6 +83,11 @@ class Story(Sequence[Sentence]):
         """Who and what is named, and who each sentence is about."""
         return find_cast(self)
 
+    @cached_property
+    def details(self) -> list[Detail]:
+        """The numbers, days, colours, names and other values that it gives, in reading order."""
+        return find_details(self)
+
     @property
     def speakers(self) -> list[str | None]:
         """For each sentence, the entity that speaks its quoted words, or None."""
@@ -92,11 +97,6 @@ class Story(Sequence[Sentence]):
     def narrators(self) -> list[str | None]:
         """For each sentence, who the narration's "I" is: a name, `NARRATOR`, or None in the third person."""
         return self.cast.narrators
-
-    @cached_property
-    def details(self) -> list[Detail]:
-        """The numbers, days, colours and other values that the sentences give, in reading order."""
-        return find_details(self)
 
     @cached_property
     def outlines(self) -> list[Outline]:

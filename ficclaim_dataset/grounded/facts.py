@@ -12,7 +12,7 @@ Sentences = Sequence[Sequence[Token]]
 
 
 @dataclass(frozen=True)
-class Fact:
+class StatedQuality:
     """`thing` is a noun or, if `named`, a character. With a `part`, the quality is of that character's eyes or hair."""
 
     thing: str
@@ -25,7 +25,7 @@ class Fact:
     plural: bool = False
 
 
-def find_facts(tagged: Sentences, cast: Cast) -> list[Fact]:
+def find_facts(tagged: Sentences, cast: Cast) -> list[StatedQuality]:
     """Each detail at its first statement. One with two values is left out: there are two such things, or it changed."""
     stated = defaultdict(list)
     for fact in [*_facts_of_nouns(tagged), *_facts_of_characters(tagged, cast)]:
@@ -39,7 +39,7 @@ def is_head_noun(tokens: Sequence[Token], position: int) -> bool:
     return tokens[position].tag in ("NN", "NNS") and tokens[position].text.islower() and not modifies
 
 
-def _facts_of_nouns(tagged: Sentences) -> Iterator[Fact]:
+def _facts_of_nouns(tagged: Sentences) -> Iterator[StatedQuality]:
     """From phrases such as "a tall, wooden gate" and "her three sons"."""
     for index, tokens in enumerate(tagged):
         for position, noun in enumerate(tokens):
@@ -56,7 +56,9 @@ def _facts_of_nouns(tagged: Sentences) -> Iterator[Fact]:
             owner = opener.lemma if opener and opener.tag == "PRP$" else None
             for token in [*tokens[first:position], *(_predicate(tokens, position) if opener else ())]:
                 if quality := quality_of(token.text, noun):
-                    yield Fact(noun.text, quality, token.text.lower(), (index,), owner=owner, plural=noun.tag == "NNS")
+                    yield StatedQuality(
+                        noun.text, quality, token.text.lower(), (index,), owner=owner, plural=noun.tag == "NNS"
+                    )
 
 
 def _predicate(tokens: Sequence[Token], noun: int) -> Sequence[Token]:
@@ -66,7 +68,7 @@ def _predicate(tokens: Sequence[Token], noun: int) -> Sequence[Token]:
     return following[1:2] if ends and noun == 1 else ()
 
 
-def _facts_of_characters(tagged: Sentences, cast: Cast) -> Iterator[Fact]:
+def _facts_of_characters(tagged: Sentences, cast: Cast) -> Iterator[StatedQuality]:
     """From "Mara was tall" and "her green eyes". A pronoun's fact needs the sentence that names her too."""
     for index, (tokens, mentions) in enumerate(zip(tagged, cast.mentions, strict=True)):
         for mention in mentions:
@@ -79,7 +81,7 @@ def _facts_of_characters(tagged: Sentences, cast: Cast) -> Iterator[Fact]:
                     continue
                 evidence = (index - 1, index)
             if described := _description(tokens[mention.first], tokens[mention.last : mention.last + 6]):
-                yield Fact(entity.name, *described[:2], evidence, named=True, part=described[2])
+                yield StatedQuality(entity.name, *described[:2], evidence, named=True, part=described[2])
 
 
 def _named_in(cast: Cast, index: int) -> set[str]:

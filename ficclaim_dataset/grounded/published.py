@@ -10,7 +10,7 @@ from ficclaim_core.progress import progress
 from ficclaim_core.storage.files import read_json_lines
 from ficclaim_core.text.document import plain
 from ficclaim_core.text.sentences import Bounds
-from ficclaim_dataset.corpus import Corpus
+from ficclaim_dataset.sources.corpus import StoryShards
 from ficclaim_dataset.grounded.edits import Edit
 from ficclaim_dataset.recipe import Recipe
 from ficclaim_dataset.sources import read_stories
@@ -23,7 +23,7 @@ def checksum(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def gather_edition(recipe: Recipe, folder: Path) -> Corpus:
+def gather_edition(recipe: Recipe, folder: Path) -> StoryShards:
     """Fill `folder` with the edition's stories, each with its planned `rows`, whatever order the sources have."""
     entries = {entry["story_id"]: entry for entry in read_json_lines(EDITION)}
     found = {}
@@ -40,7 +40,7 @@ def gather_edition(recipe: Recipe, folder: Path) -> Corpus:
             f"None of the published edition's {len(entries)} stories, such as {next(iter(entries))}, is among "
             "--stories. Give the public-domain stories with their ids, or use --grounded rules."
         )
-    corpus = Corpus(folder)
+    corpus = StoryShards(folder)
     if missing := len(entries) - len(found):
         corpus.skipped["of the published edition's are not among --stories, so `grounded` is incomplete"] = missing
     for entry in [entry for name, entry in entries.items() if name in found][: recipe.max_stories]:

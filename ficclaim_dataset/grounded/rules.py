@@ -8,7 +8,7 @@ from ficclaim_core.text.story import Story
 from ficclaim_core.text.tagging import Token, tag_sentence
 from ficclaim_dataset.grounded.deeds import denials, find_actions
 from ficclaim_dataset.grounded.edits import Edit
-from ficclaim_dataset.grounded.facts import Fact, Sentences, find_facts, is_head_noun
+from ficclaim_dataset.grounded.facts import Sentences, StatedQuality, find_facts, is_head_noun
 from ficclaim_dataset.grounded.qualities import BODY_PARTS, MEMORABLE, PEOPLE
 
 NEGATED_SHARE = 0.3
@@ -36,7 +36,7 @@ def edits_by_rule(stories: Sequence[Sequence[str]], randoms: Sequence[random.Ran
 
 
 def _edit(
-    fact: Fact, sentences: Sequence[str], tagged: Sentences, cast: Cast, hosts: list[int], rng: random.Random
+    fact: StatedQuality, sentences: Sequence[str], tagged: Sentences, cast: Cast, hosts: list[int], rng: random.Random
 ) -> Edit | None:
     wrong = fact.quality.draw_clashing(fact.value, rng)
     if wrong is None or (fact.thing in BODY_PARTS and fact.owner != "my"):
@@ -60,7 +60,7 @@ def _edit(
     return Edit(fact.quality.kind, index, broken, sound, fact.evidence, len(fact.evidence), fact.thing)
 
 
-def _mentions_of_noun(fact: Fact, tagged: Sentences) -> Iterator[Place]:
+def _mentions_of_noun(fact: StatedQuality, tagged: Sentences) -> Iterator[Place]:
     """Later "the gate" or "her sons", until the story brings in another such thing."""
     for index in range(fact.evidence[-1] + 1, min(len(tagged), fact.evidence[-1] + 1 + REACH)):
         tokens = tagged[index]
@@ -75,7 +75,7 @@ def _mentions_of_noun(fact: Fact, tagged: Sentences) -> Iterator[Place]:
                 yield index, position, position + 1
 
 
-def _mentions_of_character(fact: Fact, tagged: Sentences, cast: Cast) -> Iterator[Place]:
+def _mentions_of_character(fact: StatedQuality, tagged: Sentences, cast: Cast) -> Iterator[Place]:
     """Later mentions by name, as the subject of a verb."""
     for index in range(fact.evidence[-1] + 1, len(tagged)):
         tokens = tagged[index]
@@ -86,7 +86,9 @@ def _mentions_of_character(fact: Fact, tagged: Sentences, cast: Cast) -> Iterato
                 yield index, first, last
 
 
-def _reworded(sentence: str, tokens: Sequence[Token], first: int, last: int, fact: Fact, value: str, deny: bool) -> str:
+def _reworded(
+    sentence: str, tokens: Sequence[Token], first: int, last: int, fact: StatedQuality, value: str, deny: bool
+) -> str:
     start, end = tokens[first].start, tokens[last - 1].end
     if not (fact.named or deny):
         return f"{sentence[:start]}{value} {sentence[start:]}"

@@ -19,7 +19,7 @@ class Title(NamedTuple):
     text: str
 
 
-class Claim(NamedTuple):
+class Bullet(NamedTuple):
     statement: str
     mark: str
     quotes: Sequence[str]
@@ -29,13 +29,14 @@ class Table(NamedTuple):
     rows: list[dict[str, str]]
 
 
-Block = Title | Claim | Table | str
+Block = Title | Bullet | Table | str
 
 
 def blocks(bible: Bible, instructions: str) -> Iterator[Block]:
     yield from (Title(1, f"Story bible: {bible.title}"), instructions)
     if bible.pins:
-        yield from (Title(2, "Pinned facts"), *(Claim(pin, "", ()) for pin in bible.pins))
+        yield Title(2, "Pinned facts")
+        yield from (Bullet(pin, "", ()) for pin in bible.pins)
     yield from _names_to_check(bible)
     for section, entries in bible.sections.items():
         yield Title(2, section.capitalize())
@@ -93,13 +94,13 @@ def _entry(entry: Entry, bible: Bible) -> Iterator[Block]:
         yield from _claims(attribute.facts)
 
 
-def _claims(facts: Sequence[BibleFact]) -> Iterator[Claim]:
+def _claims(facts: Sequence[BibleFact]) -> Iterator[Bullet]:
     """A fact that the story repeats stands once, with all its quotes."""
     quotes = defaultdict(list)
     for fact in facts:
         mark = DISPUTED if fact.disputed else DIFFERS if fact.differs else ""
         quotes[fact.statement, mark].append(f"{fact.span.quote} ({place(fact.span)})")
-    return (Claim(*claim, list(dict.fromkeys(found))) for claim, found in quotes.items())
+    return (Bullet(*claim, list(dict.fromkeys(found))) for claim, found in quotes.items())
 
 
 def _timeline(bible: Bible) -> Iterator[Block]:
@@ -123,7 +124,8 @@ def _timeline(bible: Bible) -> Iterator[Block]:
     ]:
         yield from (Title(3, "Flashbacks and earlier times"), Table(past))
     if bible.events:
-        yield from (Title(3, "Events"), *_claims(bible.events))
+        yield Title(3, "Events")
+        yield from _claims(bible.events)
 
 
 def _forms(entry: Entry) -> str:

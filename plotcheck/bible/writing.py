@@ -10,7 +10,7 @@ from typing import Any
 from ficclaim_core.storage.tables import as_cell, markdown_table
 from ficclaim_core.terminal import printable
 from plotcheck.bible.files import BLANK_CHECKSUM, FORMAT_VERSION, WORD_INSTRUCTIONS, sealed
-from plotcheck.bible.layout import APART, DIFFERS, DISPUTED, SAME, Claim, Table, Title, blocks
+from plotcheck.bible.layout import APART, DIFFERS, DISPUTED, SAME, Bullet, Table, Title, blocks
 from plotcheck.bible.model import Bible, BibleFact, Entry
 
 SUFFIXES = (".md", ".markdown", ".json", ".docx", ".csv")
@@ -67,7 +67,7 @@ def _markdown(bible: Bible) -> str:
     for block in blocks(bible, _INSTRUCTIONS):
         if isinstance(block, Title):
             parts.append(f"{'#' * block.level} {_escaped(block.text)}")
-        elif isinstance(block, Claim):
+        elif isinstance(block, Bullet):
             quotes = "\n  >".join(f"\n  > {_escaped(quote)}" for quote in block.quotes)
             parts.append(f"- {_escaped(block.statement)} {block.mark}".rstrip() + quotes)
         elif isinstance(block, Table):
@@ -101,7 +101,7 @@ def _word(bible: Bible) -> bytes:
     for block in blocks(bible, WORD_INSTRUCTIONS):
         if isinstance(block, Title):
             paragraph(block.text, f"Heading {block.level}")
-        elif isinstance(block, Claim):
+        elif isinstance(block, Bullet):
             claim = paragraph(f"{block.statement} {block.mark}".rstrip(), "List Bullet")
             for run in claim.runs if block.mark else ():
                 run.font.highlight_color = WD_COLOR_INDEX.YELLOW
@@ -109,7 +109,7 @@ def _word(bible: Bible) -> bytes:
                 paragraph(quote, "List Continue").runs[0].italic = True
         elif isinstance(block, Table):
             table = document.add_table(0, len(block.rows[0]), "Light List")
-            for texts in (block.rows[0].keys(), *(row.values() for row in block.rows)):
+            for texts in (list(block.rows[0]), *(list(row.values()) for row in block.rows)):
                 for cell, text in zip(table.add_row().cells, texts, strict=True):
                     cell.text = _for_word(text)
             paragraph("", "Normal")._p.addprevious(table._tbl)

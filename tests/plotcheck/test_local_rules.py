@@ -96,3 +96,31 @@ def test_facts_carry_their_quote_and_who_asserts_them():
         ("Tomas", "age", "12", "Mara"),
     ]
     assert all(text[fact.span.start : fact.span.end] == fact.span.quote for fact in facts)
+
+
+@pytest.mark.parametrize(
+    ("first", "then"),
+    [
+        ("May", "May"),
+        ("Ka'lira", "Ka'lira"),
+        ("Margaret", "Peggy"),
+        ("Nessa Harrow", "Dr. Harrow"),
+        ("Rene\u0301e", "Ren\u00e9e"),
+    ],
+)
+def test_a_person_is_known_under_any_kind_of_name(first, then):
+    earlier = f'The ferry brought {first} home. {first}\'s eyes were grey. "I can sweep," said {then}.'
+    [clash] = clashes(earlier, f"{then}'s eyes were brown.")
+    assert clash.mend == ("brown", "grey")
+
+
+@pytest.mark.parametrize(
+    ("later", "count"),
+    [
+        ("‘Well,’ said Tom, ‘but Mara has brown eyes.’", 0),
+        ("— Mara has brown eyes, Tom told the police.", 0),
+        ("They drank at the ‘Red Lion’ until ten. Then Mara’s brown eyes closed.", 1),
+    ],
+)
+def test_only_speech_is_taken_for_speech(later, count):
+    assert len(clashes("Mara had blue eyes.", f"\n\n{later}")) == count

@@ -35,7 +35,7 @@ class Labelled(NamedTuple):
 
 
 @dataclass
-class Book:
+class LitBankBook:
     name: str
     text: str
     mentions: list[Labelled]
@@ -63,7 +63,7 @@ def letters(text: str) -> int:
     return len(_NOT_A_LETTER.sub("", text))
 
 
-def read_litbank(folder: Path | None = None) -> list[Book]:
+def read_litbank(folder: Path | None = None) -> list[LitBankBook]:
     """The books of a LitBank checkout. Without one, the pinned commit is downloaded and cached."""
     if folder is None:
         from datasets import DownloadManager
@@ -75,7 +75,7 @@ def read_litbank(folder: Path | None = None) -> list[Book]:
     return [_read_book(folder, name) for name in names]
 
 
-def _read_book(folder: Path, name: str) -> Book:
+def _read_book(folder: Path, name: str) -> LitBankBook:
     def rows(path: str) -> list[list[str]]:
         return [line.split("\t") for line in (folder / path).read_text("utf-8").splitlines()]
 
@@ -89,7 +89,7 @@ def _read_book(folder: Path, name: str) -> Book:
 
     coreference, speech = rows(f"coref/tsv/{name}_brat.ann"), rows(f"quotations/tsv/{name}_brat.ann")
     entity = {row[1]: row[2] for row in coreference + speech if row[0] in ("COREF", "ATTRIB")}
-    return Book(
+    return LitBankBook(
         name,
         _as_printed(sentences, (folder / "original" / f"{name}.txt").read_text("utf-8")),
         [

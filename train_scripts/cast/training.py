@@ -15,7 +15,7 @@ from ficclaim_core.text.cast.analysis import find_cast
 from ficclaim_core.text.cast.ranker import SHIPPED_WEIGHTS, Features, Place, Ranker, Rankers
 from ficclaim_core.text.document import Document
 from ficclaim_core.text.story import Story
-from train_scripts.cast.litbank import Book, letters, read_litbank
+from train_scripts.cast.litbank import LitBankBook, letters, read_litbank
 
 _KINDS = {"PER": "person", "FAC": "place", "GPE": "place", "LOC": "place"}
 
@@ -45,7 +45,7 @@ class CastTrainingConfig:
     seed: int = 0
 
 
-class Choice(NamedTuple):
+class RecordedChoice(NamedTuple):
     features: Sequence[Features]
     right: list[bool]
 
@@ -66,12 +66,12 @@ def train_cast(
         draft.write_bytes(rankers.to_bytes())
 
 
-def fit_rankers(books: Sequence[Book], config: CastTrainingConfig) -> Rankers:
+def fit_rankers(books: Sequence[LitBankBook], config: CastTrainingConfig) -> Rankers:
     """The first round follows the labels. The second follows the first's rankers, and so learns from their mistakes."""
     stories = [Story(Document(book.text).sentences) for book in books]
     by_task: dict[str, Ranker] = {}
     for _ in range(2):
-        choices: dict[str, list[Choice]] = defaultdict(list)
+        choices: dict[str, list[RecordedChoice]] = defaultdict(list)
         for book, story in progress(list(zip(books, stories, strict=True)), "Reading LitBank"):
             find_cast(story, _Recorder(by_task, book, story, choices))
         by_task = {task: _fit(found, config) for task, found in choices.items()}
@@ -79,7 +79,9 @@ def fit_rankers(books: Sequence[Book], config: CastTrainingConfig) -> Rankers:
 
 
 class _Recorder(Rankers):
-    def __init__(self, by_task: dict[str, Ranker], book: Book, story: Story, choices: dict[str, list[Choice]]) -> None:
+    def __init__(
+        self, by_task: dict[str, Ranker], book: LitBankBook, story: Story, choices: dict[str, list[RecordedChoice]]
+    ) -> None:
         super().__init__(by_task)
         self._book, self._story, self._choices = book, story, choices
         self._starts = [letters(book.text[: sentence.span.start]) for sentence in story] + [letters(book.text)]
@@ -89,7 +91,7 @@ class _Recorder(Rankers):
     ) -> list[float]:
         right = self._right(task, place, options)
         if right is not None:
-            self._choices[task].append(Choice(features, right))
+            self._choices[task].append(RecordedChoice(features, right))
         if task in self.by_task:
             return super().rank(task, place, options, features)
         return [flag / sum(right) for flag in right] if right else [float(option is None) for option in options]
@@ -118,7 +120,7 @@ class _Recorder(Rankers):
         return self._starts[sentence] + letters(self._story[sentence].text[: self._story.tokens[sentence][token].start])
 
 
-def _fit(choices: Sequence[Choice], config: CastTrainingConfig) -> Ranker:
+def _fit(choices: Sequence[RecordedChoice], config: CastTrainingConfig) -> Ranker:
     counts = Counter(
         pair for choice in choices for pair in dict.fromkeys(p for row in choice.features for p in enumerate(row))
     )

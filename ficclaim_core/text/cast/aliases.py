@@ -30,7 +30,7 @@ def group_forms(
     identities: Identities,
 ) -> list[list[str]]:
     """The forms of each entity."""
-    groups = _Groups(profiles)
+    groups = _FormGroups(profiles)
     people = [form for form, profile in profiles.items() if profile.kind in ("person", "animal")]
     full = [form for form in people if len(parse_name(form).words) > 1 and " of " not in form]
     _join_full_names(groups, full)
@@ -51,7 +51,7 @@ def group_forms(
     return list({id(group): group for group in groups.of.values()}.values())
 
 
-class _Groups:
+class _FormGroups:
     def __init__(self, profiles: dict[str, Profile]) -> None:
         self.profiles = profiles
         self.of = {form: [form] for form in profiles}
@@ -96,7 +96,7 @@ class _Groups:
         return gender if gender and votes[gender] >= 3 else None
 
 
-def _join_full_names(groups: _Groups, full: list[str]) -> None:
+def _join_full_names(groups: _FormGroups, full: list[str]) -> None:
     """Dr. Mara Quill, Mara Quill and Mara Jane Quill; Gerard Foy and Ger Foy."""
     by_surname, by_opening = defaultdict(list), defaultdict(list)
     for form in full:
@@ -121,8 +121,9 @@ def _is_longer_form(long: tuple[str, ...], short: tuple[str, ...]) -> bool:
     return is_clipped or long[0].lower() in full_names(short[0])
 
 
-def _join_short_names(groups: _Groups, people: list[str], full: list[str]) -> None:
-    by_given, by_surname, titled = defaultdict(list), defaultdict(list), defaultdict(list)
+def _join_short_names(groups: _FormGroups, people: list[str], full: list[str]) -> None:
+    by_given, by_surname = defaultdict(list), defaultdict(list)
+    titled: dict[str, list[str]] = defaultdict(list)
     for form in full:
         by_given[parse_name(form).words[0]].append(form)
         by_surname[parse_name(form).words[-1]].append(form)
@@ -162,7 +163,7 @@ def _title(form: str) -> str:
     return _SAME_TITLE.get(title, title)
 
 
-def _may_bear(groups: _Groups, full: str, titled: str) -> bool:
+def _may_bear(groups: _FormGroups, full: str, titled: str) -> bool:
     """Whether `titled` can be the person of that full name, and not a parent or a spouse."""
     others = {_title(form) for form in groups.of[full]} - {"", _title(titled)}
     if (others and TITLES[_title(titled)] and any(TITLES[title] for title in others)) or groups.told_together(
@@ -181,7 +182,7 @@ def _may_bear(groups: _Groups, full: str, titled: str) -> bool:
     )
 
 
-def _join_nicknames(groups: _Groups, people: list[str]) -> None:
+def _join_nicknames(groups: _FormGroups, people: list[str]) -> None:
     by_given = defaultdict(list)
     for form in people:
         titles, name = parse_name(form)
@@ -200,7 +201,10 @@ def _join_nicknames(groups: _Groups, people: list[str]) -> None:
 
 
 def _join_stated_nicknames(
-    groups: _Groups, people: set[str], sentences: Sequence[Sequence[Token]], references: Sequence[Sequence[Reference]]
+    groups: _FormGroups,
+    people: set[str],
+    sentences: Sequence[Sequence[Token]],
+    references: Sequence[Sequence[Reference]],
 ) -> None:
     """Everyone called her Peggy; Margaret, known as Peggy; Peggy, short for Margaret."""
     latest = None
@@ -218,7 +222,7 @@ def _join_stated_nicknames(
         latest = use if use.role != VOCATIVE else latest
 
 
-def _join_places(groups: _Groups, things: set[str]) -> None:
+def _join_places(groups: _FormGroups, things: set[str]) -> None:
     """Netherfield is Netherfield Park, but Sligo is not Sligo Road."""
     longer = defaultdict(list)
     for form in sorted(things):

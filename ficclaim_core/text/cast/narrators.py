@@ -24,11 +24,16 @@ def find_narrators(
     """For each chapter: a name, `NARRATOR` if the story gives none, or None if it is told in the third person."""
     persons: dict[int, Counter[str]] = defaultdict(Counter)
     told: dict[int, Counter[str | None]] = defaultdict(Counter)
-    addressed: dict[int, Counter[str | None]] = defaultdict(Counter)
+    addressed: dict[int, Counter[str]] = defaultdict(Counter)
     for number, passage in enumerate(passages):
         chapter = chapters[passage.sentences[0]]
         for one in passage.references:
-            if one.type == NAME and (not one.is_spoken or passage.is_narrators) and _is_introduction(sentences, one):
+            if (
+                one.entity
+                and one.type == NAME
+                and (not one.is_spoken or passage.is_narrators)
+                and _is_introduction(sentences, one)
+            ):
                 addressed[chapter][one.entity] += 5
             elif not one.is_spoken and one.role in (SUBJECT, OWNER):
                 persons[chapter][one.type] += 1
@@ -44,7 +49,7 @@ def find_narrators(
     votes: Counter[str] = Counter()
     for chapter in first_person:
         for name, count in addressed[chapter].items():
-            if name and entities[name].kind == "person" and name.lower() not in KIN:
+            if entities[name].kind == "person" and name.lower() not in KIN:
                 votes[name] += count if told[chapter][name] <= 1 else 0
     for name in votes:
         # Someone who is told of now and then is a minor character, unless another narrator does the telling.

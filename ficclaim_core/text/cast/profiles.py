@@ -138,7 +138,7 @@ def _nouns_beside(tokens: Sequence[Token], name: Reference) -> Iterator[str]:
             if kind in ("animal", "vessel", "person") and (gap != 1 or (is_owned and name.role != VOCATIVE)):
                 yield noun.lemma
     if len(after) > 2 and after[0].lemma in (",", "be") and after[1].tag in ("DT", "PRP$") and name.role != VOCATIVE:
-        phrase = []
+        phrase: list[str] = []
         for token in after[2:]:
             if not token.tag.startswith(("NN", "JJ")):
                 if phrase and token.tag != "POS" and not token.tag.startswith("VB"):

@@ -129,10 +129,10 @@ def _facts(
         if number_value(value) > 1 and (
             owner.is_name or "," not in match[0] or "who" in match[0] or " of " in match[0]
         ):
-            is_past = _LOOKS_BACK.search(" ".join(outline.words[max(0, word - 3) : word])) or _THEN.search(
+            looks_back = _LOOKS_BACK.search(" ".join(outline.words[max(0, word - 3) : word])) or _THEN.search(
                 outline.text, match.start()
             )
-            is_past = is_past or (outline.tokens[word].lemma == "i" and "was" in match[0] and outline.spoken[word])
+            is_past = looks_back or (outline.tokens[word].lemma == "i" and "was" in match[0] and outline.spoken[word])
             yield outline.fact(word, owner, "age at the time" if is_past else "age", str(number_value(value)))
     elif attribute in ("count", "least count"):
         noun = _PLURALS[_CHILDREN.get(match["noun"], match["noun"])]
