@@ -6,8 +6,9 @@ from ficclaim_dataset.folder import build, read_manifest
 from ficclaim_dataset.negators import negate
 from ficclaim_dataset.recipe import Recipe
 from ficclaim_dataset.scoring import score
+from ficclaim_dataset.sources.downloads import download
 
-__all__ = ["FicClaim", "Recipe", "build", "negate", "read_manifest", "score"]
+__all__ = ["FicClaim", "Recipe", "build", "download", "negate", "read_manifest", "score"]
 
 
 def __getattr__(name: str) -> Any:

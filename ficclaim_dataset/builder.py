@@ -14,12 +14,14 @@ from typing import Any
 import datasets
 
 from ficclaim_core.storage.files import write_json
-from ficclaim_dataset.corpus import Corpus, gather_stories
 from ficclaim_dataset.grounded import grounded_rows
 from ficclaim_dataset.grounded.published import gather_edition
 from ficclaim_dataset.negated import negated_rows
 from ficclaim_dataset.negators import open_negator, sentence_negator
-from ficclaim_dataset.recipe import DEFAULT_CONFIGS, GROUNDED, SPLITS, Recipe, error_count
+from ficclaim_dataset.recipe import AUTHORS, DEFAULT_CONFIGS, GROUNDED, SPLITS, Recipe, error_count
+from ficclaim_dataset.sources.authors import authors_rows, gather_authors
+from ficclaim_dataset.sources.bundled import BUNDLED
+from ficclaim_dataset.sources.corpus import StoryShards, gather_stories
 from ficclaim_dataset.tables import Row, json_rows
 
 VERSION = datasets.Version("1.0.0")
@@ -39,7 +41,7 @@ class FicClaim(datasets.GeneratorBasedBuilder):
     DEFAULT_CONFIG_NAME = DEFAULT_CONFIGS[0]
     DEFAULT_WRITER_BATCH_SIZE = 250
 
-    def __init__(self, *, config_name: str | None = None, corpus: Corpus | None = None, **options: Any) -> None:
+    def __init__(self, *, config_name: str | None = None, corpus: StoryShards | None = None, **options: Any) -> None:
         name = config_name or self.DEFAULT_CONFIG_NAME
         error_count(name)
         names = [option.name for option in dataclass_fields(Recipe) if option.name in options]
@@ -86,6 +88,8 @@ class FicClaim(datasets.GeneratorBasedBuilder):
             tally: Counter[str] = Counter()
             if self.config.name == GROUNDED:
                 rows = list(grounded_rows(stories, self.recipe, tally))
+            elif self.recipe.negator == AUTHORS:
+                rows = [row for story in stories for row in authors_rows(story, self.config.name, self.recipe.draws)]
             else:
                 rows = list(negated_rows(stories, self.config.name, self.recipe, open_negator(self.recipe), tally))
             counts = {
@@ -111,13 +115,16 @@ def uses_edition(recipe: Recipe, config: str) -> bool:
     return config == GROUNDED and recipe.grounded == "published"
 
 
-def gather(recipe: Recipe, config: str, folder: Path) -> Corpus:
-    return (gather_edition if uses_edition(recipe, config) else gather_stories)(recipe, folder)
+def gather(recipe: Recipe, config: str, folder: Path) -> StoryShards:
+    if uses_edition(recipe, config):
+        return gather_edition(recipe, folder)
+    return (gather_authors if recipe.negator == AUTHORS else gather_stories)(recipe, folder)
 
 
-def _fingerprint(recipe: Recipe, corpus: Corpus) -> str:
+def _fingerprint(recipe: Recipe, corpus: StoryShards) -> str:
     code = sorted(Path(inspect.getfile(Recipe)).parent.rglob("*.py"))
-    if recipe.negator != "llm":
+    code.append(BUNDLED)
+    if recipe.negator not in ("llm", AUTHORS):
         code.append(Path(getattr(inspect.getmodule(sentence_negator(recipe.negator)), "__file__", None) or __file__))
     digest = hashlib.sha256(repr((recipe, corpus.fingerprint)).encode())
     for path in code:

@@ -17,10 +17,11 @@ from ficclaim_core.storage.outputs import Outputs, add_force_option
 from ficclaim_core.storage.tables import is_csv
 from ficclaim_core.terminal import printable, run_command
 from ficclaim_dataset.folder import Manifest, build, open_split
-from ficclaim_dataset.marking import one_row_a_story, read_marks, write_unlabelled
 from ficclaim_dataset.negated import ACCEPTED, config_of_id
 from ficclaim_dataset.recipe import DEFAULT_CONFIGS, GROUNDED, GROUNDERS, SPLITS, Recipe, config_name
 from ficclaim_dataset.scoring import score
+from ficclaim_dataset.scoring.marking import one_row_a_story, read_marks, write_unlabelled
+from ficclaim_dataset.sources.downloads import COLLECTIONS, download
 from hub_cards.options import add_push_options, add_unlicensed_option, check_push, push_if_asked
 
 logger = logging.getLogger(__name__)
@@ -33,6 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=f"ficclaim {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     _add_build(commands.add_parser("build", help="write a dataset that load_dataset opens"))
+    _add_download(commands.add_parser("download", help="write stories by people into a folder"))
     _add_score(commands.add_parser("score", help="score a system's predictions, or a marked sheet"))
     _add_export(commands.add_parser("export", help="write unlabelled stories for people to mark"))
     arguments = parser.parse_args(argv)
@@ -58,7 +60,8 @@ def _add_build(parser: argparse.ArgumentParser) -> None:
         action="extend",
         default=[],
         metavar="PATH",
-        help="JSON Lines, CSV, Parquet, a folder of texts, Kaggle's file or hf:OWNER/NAME[:CONFIG] (default: bundled)",
+        help="JSON Lines, CSV, Parquet, a folder of texts, Kaggle's file, hf:OWNER/NAME[:CONFIG], or a download: "
+        f"{', '.join(COLLECTIONS)} (default: bundled)",
     )
     stories.add_argument("--text-column", default=Recipe.text_column, metavar="NAME", help="(default: %(default)s)")
     stories.add_argument("--license", metavar="NAME", help="the licence of stories that state none")
@@ -75,19 +78,36 @@ def _add_build(parser: argparse.ArgumentParser) -> None:
         "--negator",
         default=Recipe.negator,
         metavar="NAME",
-        help="rules (the default), llm, the paper's discarded toggle-not and antonym, or your MODULE:FUNCTION",
+        help="rules (the default), llm, the paper's discarded toggle-not and antonym, your MODULE:FUNCTION, "
+        "or authors: the paper's own examples, from a copy of their repository given as --stories",
     )
     errors.add_argument(
         "--grounded",
         choices=GROUNDERS,
-        default=Recipe.grounded,
-        help="what writes that config's edits (default: rules)",
+        help="what writes that config's edits (default: bundled, or rules with --stories)",
     )
     number(errors, "draws", "the most rows that one story gives")
     number(errors, "seed", "the same seed gives the same rows")
     add_llm_arguments(parser)
     add_push_options(parser)
     add_unlicensed_option(parser)
+
+
+def _add_download(parser: argparse.ArgumentParser) -> None:
+    parser.description = "Write the folder that train_engine and the benchmarks take as DATA."
+    parser.set_defaults(run=_download)
+    parser.add_argument("out", type=Path, metavar="DATA")
+    collections = COLLECTIONS[:2]
+    parser.add_argument(
+        "--stories", nargs="+", choices=COLLECTIONS, default=collections, help=f"(default: {' '.join(collections)})"
+    )
+    add_force_option(parser)
+
+
+def _download(arguments: argparse.Namespace) -> None:
+    _quieten_datasets()
+    for path in download(arguments.out, arguments.stories, arguments.force):
+        print(printable(str(path)))
 
 
 def _add_split_options(parser: argparse.ArgumentParser, config: str | None, config_help: str) -> None:

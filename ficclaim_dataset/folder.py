@@ -17,9 +17,9 @@ from ficclaim_core.models.loading import HUB_ID
 from ficclaim_core.storage.files import read_json, write_json, write_text
 from ficclaim_core.storage.outputs import Outputs
 from ficclaim_core.storage.versions import require_known_format
-from ficclaim_dataset.corpus import Corpus
 from ficclaim_dataset.negators import open_negator
-from ficclaim_dataset.recipe import DEFAULT_CONFIGS, GROUNDED, SPLITS, Recipe, error_count
+from ficclaim_dataset.recipe import AUTHORS, DEFAULT_CONFIGS, GROUNDED, SPLITS, Recipe, error_count
+from ficclaim_dataset.sources.corpus import StoryShards
 from hub_cards import dataset_card
 
 if TYPE_CHECKING:
@@ -60,7 +60,8 @@ def build(
         error_count(config)
     if num_proc < 1:
         raise FicClaimError(f"--num-proc is {num_proc}. Give a number above 0.")
-    open_negator(recipe)
+    if recipe.negator != AUTHORS:
+        open_negator(recipe)
     outputs, own = Outputs(map(Path, recipe.stories), force), _own_files(out)
     outputs.check_folder(out, own)
     with outputs.folder(out, own) as draft:
@@ -127,10 +128,10 @@ def _own_files(out: Path) -> set[str]:
 
 def _build_configs(
     recipe: Recipe, configs: list[str], num_proc: int, folder: Path, scratch: Path
-) -> tuple[dict[str, Any], list[Corpus]]:
+) -> tuple[dict[str, Any], list[StoryShards]]:
     from ficclaim_dataset.builder import gather, uses_edition
 
-    corpora: dict[bool, Corpus] = {}
+    corpora: dict[bool, StoryShards] = {}
     for config in configs:
         if (kind := uses_edition(recipe, config)) not in corpora:
             corpora[kind] = gather(recipe, config, Path(tempfile.mkdtemp(dir=scratch)))
@@ -147,7 +148,9 @@ def _build_configs(
     return built, list(corpora.values())
 
 
-def _build_config(recipe: Recipe, config: str, corpus: Corpus, num_proc: int, folder: Path, scratch: Path) -> Manifest:
+def _build_config(
+    recipe: Recipe, config: str, corpus: StoryShards, num_proc: int, folder: Path, scratch: Path
+) -> Manifest:
     from datasets.exceptions import DatasetGenerationError
 
     from ficclaim_dataset.builder import FicClaim
@@ -200,7 +203,7 @@ def _rows_hash(folder: Path, splits: Manifest) -> str:
     return digest.hexdigest()[:16]
 
 
-def _sources(corpora: list[Corpus]) -> list[dict[str, Any]]:
+def _sources(corpora: list[StoryShards]) -> list[dict[str, Any]]:
     merged: dict[str, Counter[str | None]] = {}
     for name, licenses in (item for corpus in corpora for item in corpus.licenses.items()):
         merged[name] = merged.get(name, Counter()) | licenses

@@ -15,7 +15,7 @@ from ficclaim_dataset.tables import Row
 MOST_MIXED_ERRORS = 5
 ACCEPTED = "accepted"
 # A draw that repeats an earlier row of its story is tried again this often.
-REDRAWS = 3
+REDRAWS = 50
 
 Negations = dict[str, str | Rejection]
 

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import LLM, open_llm
-from ficclaim_core.llm.options import DEFAULT_CONTEXT_TOKENS, DEFAULT_TIMEOUT
+from ficclaim_core.llm.options import DEFAULT_TIMEOUT
 from ficclaim_core.text.lexicon import TENS, UNITS
 
 SPLITS = ("train", "validation", "test")
 MIXED, GROUNDED = "mixed", "grounded"
 DEFAULT_CONFIGS = ("one_error", "two_errors", "five_errors", MIXED, GROUNDED)
-GROUNDERS = ("rules", "llm", "published")
+AUTHORS = "authors"
+GROUNDERS = ("bundled", "rules", "llm", "published")
 _NUMBERS = [*UNITS, TENS[0]]
 
 
@@ -32,10 +33,11 @@ class Recipe:
     draws: int = 10
     seed: int = 0
     negator: str = "rules"
-    grounded: str = "rules"
+    grounded: str | None = None
+    """By default, `bundled` for the bundled stories and `rules` for others."""
     llm: str | None = None
     base_url: str | None = None
-    context_tokens: int = DEFAULT_CONTEXT_TOKENS
+    context_tokens: int | None = None
     concurrency: int | None = None
     timeout: float = DEFAULT_TIMEOUT
     keep_notes: bool = False
@@ -43,11 +45,14 @@ class Recipe:
     def __post_init__(self) -> None:
         sources = [self.stories] if isinstance(self.stories, str | Path) else self.stories
         object.__setattr__(self, "stories", tuple(str(source) for source in sources))
+        object.__setattr__(self, "grounded", self.grounded or ("rules" if self.stories else "bundled"))
         for name in ("max_stories", "max_sentences", "draws"):
             if (value := getattr(self, name)) is not None and value < 1:
                 raise FicClaimError(f"--{name.replace('_', '-')} is {value}. Give a number above 0.")
         if self.grounded not in GROUNDERS:
             raise FicClaimError(f"--grounded is {self.grounded!r}. Choose from {', '.join(GROUNDERS)}.")
+        if self.grounded == "bundled" and self.stories:
+            raise FicClaimError("--grounded bundled edits the bundled stories. Leave it out, or leave out --stories.")
         uses_llm = "llm" in (self.negator, self.grounded)
         if uses_llm and not self.llm:
             raise FicClaimError("No LLM is named. Add --llm MODEL, and --base-url URL if a server runs it.")
@@ -59,7 +64,9 @@ class Recipe:
 
 
 @lru_cache(maxsize=1)
-def _shared_llm(model: str, base_url: str | None, context_tokens: int, concurrency: int | None, timeout: float) -> LLM:
+def _shared_llm(
+    model: str, base_url: str | None, context_tokens: int | None, concurrency: int | None, timeout: float
+) -> LLM:
     """A local model loads once for all configs and splits."""
     return open_llm(model, base_url, context_tokens=context_tokens, concurrency=concurrency, timeout=timeout)
 

@@ -13,7 +13,7 @@ from benchmarks.record import record
 from ficclaim_core.llm import LLM, add_llm_arguments, llm_from_arguments
 from ficclaim_dataset import read_manifest
 from ficclaim_dataset.folder import open_split
-from ficclaim_dataset.marking import one_row_a_story
+from ficclaim_dataset.scoring.marking import one_row_a_story
 from ficclaim_dataset.tables import Row
 
 PROMPT = """Read this story, then judge the sentences numbered {numbers}.

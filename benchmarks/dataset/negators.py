@@ -18,11 +18,11 @@ from ficclaim_core.llm import LLM, open_llm
 from ficclaim_core.storage.files import read_json_lines
 from ficclaim_core.text.document import plain
 from ficclaim_core.text.sentences import sentence_texts
-from ficclaim_dataset.cleaning import strip_notes
 from ficclaim_dataset.negators import BY_RULE, Rejection, open_negator
 from ficclaim_dataset.negators.checks import fault_of
 from ficclaim_dataset.negators.llm import negate_with
 from ficclaim_dataset.recipe import Recipe
+from ficclaim_dataset.sources.cleaning import strip_notes
 from ficclaim_dataset.tables import Row
 
 RULE_SAMPLE, LLM_SAMPLE, REFERENCE_SAMPLE = 150, 60, 50

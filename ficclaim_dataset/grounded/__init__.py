@@ -2,9 +2,10 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from ficclaim_dataset.grounded.bundled import marked_pairs
 from ficclaim_dataset.grounded.edits import Edit, deal, grounded_row
 from ficclaim_dataset.grounded.llm import edits_by_llm
 from ficclaim_dataset.grounded.rules import edits_by_rule
@@ -14,17 +15,19 @@ from ficclaim_dataset.tables import Row
 
 
 def grounded_rows(stories: Sequence[Row], recipe: Recipe, tally: Counter[str]) -> Iterator[Row]:
+    for story, planned in zip(stories, _planned_rows(stories, recipe, tally), strict=True):
+        for number, (errors, harmless) in enumerate(planned):
+            tally[ACCEPTED] += len(errors) + len(harmless)
+            yield grounded_row(story, number, errors, harmless)
+
+
+def _planned_rows(stories: Sequence[Row], recipe: Recipe, tally: Counter[str]) -> list[Iterable[Sequence[list[Edit]]]]:
+    """For each story, the errors and the harmless edits of each of its rows."""
     if recipe.grounded == "published":
-        for story in stories:
-            for number, versions in enumerate(story["rows"]):
-                errors, harmless = ([Edit(**edit) for edit in edits] for edits in versions)
-                tally[ACCEPTED] += len(errors) + len(harmless)
-                yield grounded_row(story, number, errors, harmless)
-        return
+        return [[[[Edit(**edit) for edit in some] for some in row] for row in story["rows"]] for story in stories]
+    if recipe.grounded == "bundled":
+        return [islice(marked_pairs(story["id"]), recipe.draws) for story in stories]
     randoms = [random.Random(f"{recipe.seed}/grounded/{story['id']}") for story in stories]
     texts = [story["sentences"] for story in stories]
     found = edits_by_llm(recipe.open_llm(), texts, tally) if recipe.grounded == "llm" else edits_by_rule(texts, randoms)
-    for story, edits, rng in zip(stories, found, randoms, strict=True):
-        tally[ACCEPTED] += len(edits)
-        for number, (errors, harmless) in enumerate(islice(deal(edits, rng), recipe.draws)):
-            yield grounded_row(story, number, errors, harmless)
+    return [islice(deal(edits, rng), recipe.draws) for edits, rng in zip(found, randoms, strict=True)]

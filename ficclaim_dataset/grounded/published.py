@@ -1,8 +1,9 @@
-"""The published edition of `grounded`: committed edits, applied to the user's copy of the public-domain stories."""
+"""The published edition of `grounded`: committed edits, applied to the public-domain stories."""
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from itertools import pairwise
 from pathlib import Path
 
 from ficclaim_core.errors import FicClaimError
@@ -10,10 +11,11 @@ from ficclaim_core.progress import progress
 from ficclaim_core.storage.files import read_json_lines
 from ficclaim_core.text.document import plain
 from ficclaim_core.text.sentences import Bounds
-from ficclaim_dataset.sources.corpus import StoryShards
 from ficclaim_dataset.grounded.edits import Edit
 from ficclaim_dataset.recipe import Recipe
 from ficclaim_dataset.sources import read_stories
+from ficclaim_dataset.sources.corpus import StoryShards
+from ficclaim_dataset.sources.downloads import PUBLIC_DOMAIN
 from ficclaim_dataset.tables import Row
 
 EDITION = Path(__file__).parent.parent / "edits" / "edition.jsonl"
@@ -26,7 +28,7 @@ def checksum(text: str) -> str:
 def gather_edition(recipe: Recipe, folder: Path) -> StoryShards:
     """Fill `folder` with the edition's stories, each with its planned `rows`, whatever order the sources have."""
     entries = {entry["story_id"]: entry for entry in read_json_lines(EDITION)}
-    found = {}
+    found, recipe = {}, replace(recipe, stories=recipe.stories or [PUBLIC_DOMAIN])
     for story in progress(read_stories(recipe), "Looking for the edition's stories"):
         if entry := entries.get(story.id):
             if checksum(story.text[: entry["cuts"][-1]]) != entry["checksum"]:
@@ -38,7 +40,7 @@ def gather_edition(recipe: Recipe, folder: Path) -> StoryShards:
     if not found:
         raise FicClaimError(
             f"None of the published edition's {len(entries)} stories, such as {next(iter(entries))}, is among "
-            "--stories. Give the public-domain stories with their ids, or use --grounded rules."
+            "--stories. Leave that out to download them, or use --grounded rules."
         )
     corpus = StoryShards(folder)
     if missing := len(entries) - len(found):
@@ -49,12 +51,7 @@ def gather_edition(recipe: Recipe, folder: Path) -> StoryShards:
     return corpus
 
 
-def sentence_bounds(cuts: Sequence[int]) -> list[Bounds]:
-    """The edition keeps its own sentence ends, so that a better splitter will not move its indices."""
-    return list(zip([0, *cuts], cuts, strict=False))
-
-
-def edit_of(text: str, bounds: Sequence[Bounds], item: Row) -> Edit:
+def _edit(text: str, bounds: Sequence[Bounds], item: Row) -> Edit:
     """`item` replaces the span `edit` of `text`, which lies in sentence `index`."""
     (start, end), (first, last) = bounds[item["index"]], item["edit"]
     broken, sound = (plain(text[start:first] + item[version] + text[last:end]) for version in ("broken", "sound"))
@@ -62,9 +59,10 @@ def edit_of(text: str, bounds: Sequence[Bounds], item: Row) -> Edit:
 
 
 def _with_rows(text: str, entry: Row) -> Row:
-    bounds = sentence_bounds(entry["cuts"])
+    # The edition keeps its own sentence ends, so that a better splitter will not move its indices.
+    bounds = list(pairwise([0, *entry["cuts"]]))
     rows = [
-        [[asdict(edit_of(text, bounds, item)) for item in row[label]] for label in ("errors", "harmless")]
+        [[asdict(_edit(text, bounds, item)) for item in row[label]] for label in ("errors", "harmless")]
         for row in entry["rows"]
     ]
     return {"id": entry["story_id"], "sentences": [plain(text[start:end]) for start, end in bounds], "rows": rows}

@@ -10,7 +10,7 @@ from ficclaim_core.errors import FicClaimError
 from ficclaim_core.storage.outputs import Outputs
 from ficclaim_dataset import score
 from ficclaim_dataset.cli import main
-from ficclaim_dataset.marking import read_marks, write_unlabelled
+from ficclaim_dataset.scoring.marking import read_marks, write_unlabelled
 from tests.support.stories import write_json_lines
 
 ROW = {

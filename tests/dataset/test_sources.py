@@ -7,8 +7,8 @@ import pandas
 import pytest
 
 from ficclaim_dataset import Recipe, read_manifest
-from ficclaim_dataset.cleaning import strip_notes
-from ficclaim_dataset.corpus import gather_stories
+from ficclaim_dataset.sources.cleaning import strip_notes
+from ficclaim_dataset.sources.corpus import gather_stories
 from ficclaim_dataset.tables import json_rows
 from tests.support.stories import story, write_json_lines
 

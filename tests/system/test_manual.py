@@ -18,7 +18,7 @@ from benchmarks.record import ROOT, pages
 from ficclaim_core.models.embedding import DEFAULT_ENCODER
 from ficclaim_core.models.nli import DEFAULT_NLI
 from ficclaim_core.storage.files import write_text
-from ficclaim_dataset.sources import BUNDLED
+from ficclaim_dataset.sources.bundled import bundled_stories
 from tests.support.claim_models import save_encoder, save_t5, ship_rows, write_rows
 from tests.support.every_batch import answer
 from tests.support.fake_engine import FakeEngine
@@ -33,7 +33,7 @@ ONLY_PARSED = re.compile(
     r"^(?:make|pip|\.|\.venv\S*) ?|-m venv|activate\.bat"  # installing and testing
     r"|\[|\b(?:DATA|DATASET|DIR|FILE|PATH)\b|-m benchmarks\."  # a form to fill in, or a measurement
     r"|train_engine|ficver_table|several_gpus"  # hours of work, or GPUs
-    r"|--grounded published|flawedfictions| install "  # downloads
+    r"|--grounded published|ficclaim download|--stories (?:public-domain|reddit|books)|--negator authors|flawedfictions| install "  # downloads
 )
 # Added to a command, where they override its own sizes.
 SMALLER = {
@@ -134,9 +134,9 @@ def write_inputs():
     write_rows(Path("claims.jsonl"), ship_rows(2)), write_rows(Path("fever.jsonl"), ship_rows())
     documents = {"1": {"text": " ".join(STORY), "doc_type": "story"}}
     write_text(Path("ContraDoc.json"), json.dumps({"pos": documents, "neg": documents}))
-    posts = zip(sorted(BUNDLED.glob("*.txt")), ("test", "test", "train"), strict=False)
+    posts = zip(bundled_stories().values(), ("test", "test", "train"), strict=False)
     with Path("posts.csv").open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([("body", "split", "ups"), *((p.read_text("utf-8"), s, 1000) for p, s in posts)])
+        csv.writer(file).writerows([("body", "split", "ups"), *((p["text"], s, 1000) for p, s in posts)])
 
 
 def use_tiny_models(monkeypatch):

@@ -4,7 +4,7 @@ import pytest
 
 from modeling_ficver.book.judge import Judge
 from train_scripts import train_engine, train_judge
-from train_scripts.engine.edits import DATASET_FOLDER, edited_stories, load_edits
+from train_scripts.engine.edits import edited_stories, load_edits, load_texts
 from train_scripts.engine.novellas import Novella, load_novellas
 
 
@@ -33,8 +33,8 @@ def test_bad_pairs_and_missing_data_get_one_line(tmp_path, capsys):
 
 @pytest.mark.parametrize("version", ["broken", "sound"])
 def test_every_edit_lands_in_its_sentence_with_its_evidence_untouched(version):
-    path = min((DATASET_FOLDER / "stories").glob("*.txt"))
-    text, story_id = path.read_text("utf-8"), f"bundled/{path.stem}"
+    story_id = "bundled/a-dragon-of-modest-means"
+    text = load_texts(None, "train")[story_id]
     [faulty] = edited_stories({story_id: text}, [e for e in load_edits("train") if e["story_id"] == story_id], version)
     assert faulty.slips
     for slip, [passage], evidence in zip(faulty.slips, faulty.passages, faulty.evidence, strict=True):

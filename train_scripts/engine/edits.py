@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import ficclaim_dataset
-from ficclaim_core.storage.files import read_json_lines, read_text
+from ficclaim_core.storage.files import read_json_lines
+from ficclaim_dataset.sources.bundled import bundled_stories
 from train_scripts.engine.novellas import with_renames
 from train_scripts.engine.slips import Change, FaultyStory, Slip
 
@@ -25,8 +26,8 @@ def load_texts(data: Path | None, split: str) -> dict[str, str]:
     """The public-domain stories of a split, by id. The project's own stories are all for training."""
     rows = [row for name in STORY_FILES for row in read_json_lines(data / "stories" / name)] if data else []
     rows += read_json_lines(OWN_DATA / "stories.jsonl")
-    bundled = sorted((DATASET_FOLDER / "stories").glob("*.txt"))
-    rows += [{"id": f"bundled/{path.stem}", "split": "train", "text": read_text(path)} for path in bundled]
+    unmarked = (story for story in bundled_stories().values() if "errors" not in story)
+    rows += [{"id": f"bundled/{story['id']}", "split": "train", "text": story["text"]} for story in unmarked]
     return {row["id"]: row["text"] for row in rows if row["split"] == split}
 
 
@@ -48,6 +49,10 @@ def read_parts(texts: dict[str, str], edits: Iterable[Edit]) -> dict[str, str]:
     return {story_id: texts[story_id][:end] for story_id, end in ends.items()}
 
 
+def change_of(edit: Edit, version: str) -> Change:
+    return Change(edit["edit"][0], edit["edit"][1], edit[version])
+
+
 def edited_stories(texts: dict[str, str], edits: Sequence[Edit], version: str = "broken") -> Iterator[FaultyStory]:
     """Each story with its edits, in their `broken` or `sound` version, but for those that touch an earlier one."""
     by_story: dict[str, list[Edit]] = defaultdict(list)
@@ -55,7 +60,7 @@ def edited_stories(texts: dict[str, str], edits: Sequence[Edit], version: str = 
         if all(_are_apart(edit, other) for other in by_story[edit["story_id"]]):
             by_story[edit["story_id"]].append(edit)
     for story_id, text in read_parts(texts, edits).items():
-        slips = [Slip(e["kind"], [Change(*e["edit"], e[version])], e["evidence"]) for e in by_story[story_id]]
+        slips = [Slip(e["kind"], [change_of(e, version)], e["evidence"]) for e in by_story[story_id]]
         yield FaultyStory(story_id, text, slips)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import precision_recall_curve
 
-from ficclaim_dataset.metrics import class_figures, roc_auc, sentence_figures
+from ficclaim_dataset.scoring.metrics import class_figures, roc_auc, sentence_figures
 from modeling_ficver.windows import Scores
 from train_scripts.ficver.data import Example
 

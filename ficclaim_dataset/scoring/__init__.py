@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_dataset.metrics import ratio, roc_auc, sentence_figures
+from ficclaim_dataset.scoring.metrics import ratio, roc_auc, sentence_figures
 from ficclaim_dataset.tables import Row
 
 THRESHOLD = 0.5

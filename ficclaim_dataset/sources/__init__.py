@@ -1,11 +1,11 @@
-"""Where stories come from: JSON Lines, CSV, Parquet, text files, Kaggle's file, a Hub dataset, or the bundled ones."""
+"""Where stories come from: JSON Lines, CSV, Parquet, text files, Kaggle's file, a download, or the package."""
 
 import math
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import cycle, groupby
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +14,14 @@ from ficclaim_core.readers import SUFFIXES, read_document, unsupported
 from ficclaim_core.storage.files import read_lines, read_text
 from ficclaim_core.storage.tables import is_csv, plain_suffix
 from ficclaim_dataset.recipe import SPLITS, Recipe
+from ficclaim_dataset.sources.bundled import bundled_stories
+from ficclaim_dataset.sources.downloads import COLLECTIONS, collection_rows
 from ficclaim_dataset.tables import Row, csv_rows, json_rows, parquet_rows
 
-BUNDLED = Path(__file__).parent / "stories"
 BUNDLED_NAME = "the bundled, model-written stories"
 BUNDLED_LICENSE = "MIT"
 HUB_PREFIX = "hf:"
 
-# So few stories would split unevenly by hash. In this order, the first three already fill every split.
-_BUNDLED_SPLITS = (*SPLITS, *["train"] * 7)
 _SPLIT_NAMES = {name: name for name in SPLITS} | dict.fromkeys(("dev", "val", "valid"), "validation")
 _SCORE_COLUMNS = ("score", "ups", "upvotes", "votes")
 _NO_LICENSE = frozenset(("", "none", "unknown", "unlicensed", "other", "n/a", "null", "all rights reserved"))
@@ -55,14 +54,19 @@ def read_stories(recipe: Recipe, skipped: Counter[str] | None = None) -> Iterato
     """
     skipped = Counter() if skipped is None else skipped
     if not recipe.stories:
-        for path, split in zip(sorted(BUNDLED.glob("*.txt")), cycle(_BUNDLED_SPLITS)):
-            yield SourceStory(read_text(path), BUNDLED_NAME, path.stem, split, BUNDLED_LICENSE)
+        for story in bundled_stories().values():
+            yield SourceStory(story["text"], BUNDLED_NAME, story["id"], story["split"], BUNDLED_LICENSE)
     for source in map(str, recipe.stories):
-        if not source.startswith(HUB_PREFIX) and not Path(source).exists():
-            raise FicClaimError(f"{source}: no such file or folder. For a Hub dataset, write {HUB_PREFIX}OWNER/NAME.")
+        if not (source.startswith(HUB_PREFIX) or source in COLLECTIONS or Path(source).exists()):
+            raise FicClaimError(
+                f"{source}: no such file or folder. To download stories, write {', '.join(COLLECTIONS)} "
+                f"or {HUB_PREFIX}OWNER/NAME."
+            )
     for source in map(str, recipe.stories):
         if source.startswith(HUB_PREFIX):
             name, rows = source, _hub_rows(source)
+        elif not Path(source).exists():
+            name, rows = source, ((source, row | {recipe.text_column: row["text"]}) for row in collection_rows(source))
         else:
             path = Path(source)
             name, column = path.resolve().name, recipe.text_column

@@ -14,10 +14,10 @@ from ficclaim_core.errors import FicClaimError
 from ficclaim_core.progress import progress
 from ficclaim_core.text.document import plain
 from ficclaim_core.text.sentences import sentence_texts
-from ficclaim_dataset.cleaning import strip_notes
 from ficclaim_dataset.recipe import Recipe
 from ficclaim_dataset.sources import SourceStory, read_stories
-from ficclaim_dataset.splits import Splitter
+from ficclaim_dataset.sources.cleaning import strip_notes
+from ficclaim_dataset.sources.splits import Splitter
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ STORIES_PER_SHARD = 25
 
 
 @dataclass
-class Corpus:
+class StoryShards:
     folder: Path
     stories: Counter[str] = field(default_factory=Counter)
     """How many each split has."""
@@ -50,9 +50,9 @@ class Corpus:
         return self.folder / f"{split}-{number}.jsonl"
 
 
-def gather_stories(recipe: Recipe, folder: Path) -> Corpus:
+def gather_stories(recipe: Recipe, folder: Path) -> StoryShards:
     """Fill the empty `folder` with the first stories that meet the recipe. Each has an `id` and `sentences`."""
-    corpus, posts_cut, words_cut = Corpus(folder), 0, 0
+    corpus, posts_cut, words_cut = StoryShards(folder), 0, 0
     with closing(Splitter()) as splitter:
         for story, text, sentences in _within_limits(recipe, corpus.skipped):
             if admitted := splitter.admit(text, story.id, story.split):
