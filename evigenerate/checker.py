@@ -1,16 +1,16 @@
 """The stages joined: find or generate evidence, verify the claim, and correct it if it is refuted."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from evigenerate.correction.correctors import Corrector
 from evigenerate.data.claims import REFUTES, SUPPORTS, UNCERTAIN, Claim
 from evigenerate.generation.filters import EvidenceWriter
 from evigenerate.text import sentences_of
-from evigenerate.verification.sources import Sources
+from evigenerate.verification.retrieval import Retriever
 from evigenerate.verification.verdicts import decide
-from evigenerate.verification.verifiers import Belief, Verifier
+from evigenerate.verification.verifiers import Prediction, Verifier
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.text.document import Span
 
@@ -28,7 +28,7 @@ class EvidenceStatement:
 
 
 @dataclass
-class Result:
+class ClaimResult:
     id: Any
     claim: str
     verdict: str | None = None
@@ -44,13 +44,10 @@ class Result:
     error: str | None = None
     """Why there is no verdict."""
 
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
-
 
 @dataclass
 class _Work:
-    result: Result
+    result: ClaimResult
     samples: list[list[str]] = field(default_factory=list)
     """The sentences of each sample of generated evidence."""
 
@@ -60,13 +57,13 @@ class _Work:
 
 
 @dataclass
-class Checker:
+class ClaimChecker:
     """Claims that bring evidence are judged by it. For the others, `writer` generates some."""
 
     verifier: Verifier
     corrector: Corrector | None = None
     writer: EvidenceWriter | None = None
-    sources: Sources | None = None
+    sources: Retriever | None = None
     samples: int = 1
     binary: bool = False
     explain: bool = True
@@ -76,8 +73,8 @@ class Checker:
         if self.samples < 1:
             raise FicClaimError(f"The number of samples is {self.samples}. Give a number above 0.")
 
-    def check(self, claims: Sequence[Claim]) -> list[Result]:
-        works = [_Work(Result(claim.id, claim.text)) for claim in claims]
+    def check(self, claims: Sequence[Claim]) -> list[ClaimResult]:
+        works = [_Work(ClaimResult(claim.id, claim.text)) for claim in claims]
         for work, claim in zip(works, claims, strict=True):
             work.result.evidence += [EvidenceStatement(text, GIVEN) for text in claim.evidence or ()]
         if self.sources and claims:
@@ -101,21 +98,25 @@ class Checker:
                 work.samples.append(sentences_of(evidence.text))
 
     def _verify(self, works: list[_Work]) -> None:
-        weighed = iter(self.verifier.weigh([(work.result.claim, each) for work in works for each in work.readings()]))
+        predicted = iter(
+            self.verifier.predict([(work.result.claim, each) for work in works for each in work.readings()])
+        )
         decided = []
         for work in works:
-            belief = self._settle(work, [next(weighed) for _ in work.readings()])
-            if belief and self.explain:
-                decided.append((work.result, belief))
-        sentences = self.verifier.decisive([result.claim for result, _ in decided], [belief for _, belief in decided])
+            prediction = self._settle(work, [next(predicted) for _ in work.readings()])
+            if prediction and self.explain:
+                decided.append((work.result, prediction))
+        sentences = self.verifier.decisive(
+            [result.claim for result, _ in decided], [prediction for _, prediction in decided]
+        )
         for (result, _), sentence in zip(decided, sentences, strict=True):
             if statement := next((each for each in result.evidence if each.text == sentence), None):
                 statement.decisive = True
 
-    def _settle(self, work: _Work, beliefs: list[Belief]) -> Belief | None:
-        """Give the verdict, and return the belief that speaks most for it, whose sample is the one shown."""
-        result, probabilities = work.result, [belief.probability for belief in beliefs]
-        result.error = next((belief.error for belief in beliefs if belief.error), None)
+    def _settle(self, work: _Work, predictions: list[Prediction]) -> Prediction | None:
+        """Give the verdict, and return the prediction that speaks most for it, whose sample is the one shown."""
+        result, probabilities = work.result, [prediction.probability for prediction in predictions]
+        result.error = next((prediction.error for prediction in predictions if prediction.error), None)
         if result.error:
             return None
         result.verdict, confidence = decide(probabilities, self.verifier.calibration.threshold, self.binary)
@@ -125,9 +126,9 @@ class Checker:
         result.evidence += [
             EvidenceStatement(text, GENERATED) for text in dict.fromkeys(t for each in shown for t in each)
         ]
-        return None if result.verdict == UNCERTAIN else beliefs[best]
+        return None if result.verdict == UNCERTAIN else predictions[best]
 
-    def _correct(self, results: list[Result]) -> None:
+    def _correct(self, results: list[ClaimResult]) -> None:
         for result in results:
             if result.verdict == SUPPORTS:
                 result.correction = result.claim

@@ -4,10 +4,10 @@ import logging
 import sys
 from argparse import Namespace
 from contextlib import ExitStack
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 
-from evigenerate.assembly import DEFAULT_LLM, SMALL_LLM_WARNING, build_checker
+from evigenerate.config import DEFAULT_LLM, SMALL_LLM_WARNING, CheckerConfig
 from evigenerate.data.claims import BadRow, Claim, as_claim, balanced_sample, read_claims, read_labelled_claims
 from evigenerate.data.dataset import check_room_for_dataset, describe, save_evidence_dataset
 from evigenerate.data.ranking import CRITERIA, export_sheet, key_path, report_ranks
@@ -18,7 +18,7 @@ from evigenerate.options import build_parser
 from evigenerate.output import as_json_line, as_tables, as_text
 from evigenerate.verification.verifiers import ALONE, WITH_EVIDENCE
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.llm import LLM, llm_from_arguments, open_llm
+from ficclaim_core.llm import LLM, llm_from_arguments, open_llm, secondary_llm_from_arguments
 from ficclaim_core.processes import is_main_process
 from ficclaim_core.sharding import in_batches, share_out
 from ficclaim_core.storage.outputs import Outputs
@@ -33,19 +33,11 @@ ON_THIS_MACHINE = "local"
 
 def check(arguments: Namespace) -> int:
     rows = _rows_to_check(arguments)
-    outputs = Outputs([arguments.input, *(arguments.source or ()), *arguments.prompts], arguments.force)
+    outputs = Outputs([arguments.input, *arguments.sources, *arguments.prompts], arguments.force)
     outputs.check(filter(None, [arguments.output]))
     llm, secondary_llm = _llms(arguments)
-    named = {name: getattr(arguments, name) for name in ("strategy", "filter", "prompts", "turns", "samples", "binary")}
-    checker = build_checker(
-        llm=llm,
-        secondary_llm=secondary_llm,
-        sources=arguments.source or (),
-        verifier=arguments.verifier,
-        labels=_labels(arguments.labels),
-        corrector=arguments.corrector,
-        **named,
-    )
+    given = vars(arguments) | {"llm": llm, "secondary_llm": secondary_llm, "labels": _labels(arguments.labels)}
+    checker = CheckerConfig(**{field.name: given[field.name] for field in fields(CheckerConfig)}).build()
     for row in rows:
         if isinstance(row, BadRow):
             logger.warning(f"{arguments.input}, line {row.line}: {row.reason}")
@@ -130,7 +122,7 @@ def ranks(arguments: Namespace) -> None:
 
 def _rows_to_check(arguments: Namespace) -> list[Claim | BadRow]:
     if bool(arguments.claims) == bool(arguments.input):
-        hint = " Put the claim before --source." if arguments.source and not arguments.claims else ""
+        hint = " Put the claim before --source." if arguments.sources and not arguments.claims else ""
         raise FicClaimError(f'Give either a claim, as in `evigenerate check "CLAIM"`, or --input FILE.{hint}')
     if arguments.input:
         return read_claims(arguments.input, arguments.evidence_field)
@@ -148,8 +140,9 @@ def _llms(arguments: Namespace) -> tuple[LLM | None, LLM | None]:
             raise FicClaimError("--secondary-base-url needs --secondary-llm MODEL, the name of the model there.")
         return llm, None
     url = arguments.secondary_base_url or arguments.base_url
-    changes = {"llm": arguments.secondary_llm, "base_url": None if url == ON_THIS_MACHINE else url}
-    return llm, llm_from_arguments(Namespace(**vars(arguments) | changes))
+    return llm, secondary_llm_from_arguments(
+        arguments, arguments.secondary_llm, None if url == ON_THIS_MACHINE else url
+    )
 
 
 def _labels(text: str | None) -> dict[str, str]:

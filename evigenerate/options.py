@@ -11,7 +11,7 @@ from ficclaim_core import __version__
 from ficclaim_core.llm import add_llm_arguments
 from ficclaim_core.storage.outputs import add_force_option
 
-_CLAIM_FILES = "JSON Lines, CSV or a claim a line, gzipped or not"
+_CLAIM_FILES = "JSON Lines, CSV or a claim a line, gzipped or not; or hf:OWNER/NAME[:SPLIT[:CONFIG]] on the Hub"
 _EXIT_CODES = "Exit codes: 0 every claim was checked, 2 nothing could be done, 3 some rows were reported and skipped."
 
 
@@ -31,7 +31,7 @@ def build_parser() -> argparse.ArgumentParser:
     _add_prompt_files(prompts)
 
     dataset = command("dataset", "generate evidence for a balanced set of claims, and save it split 80/20")
-    dataset.add_argument("--input", type=Path, required=True, metavar="FILE", help="labelled claims")
+    dataset.add_argument("--input", type=Path, required=True, metavar="FILE", help=f"labelled: {_CLAIM_FILES}")
     dataset.add_argument("--output", type=Path, required=True, metavar="FOLDER", help="a killed run resumes")
     dataset.add_argument("--claims", type=int, metavar="N", help="how many (default: all that can be balanced)")
     dataset.add_argument("--seed", type=int, default=0, help="for drawing the claims (default: 0)")
@@ -56,7 +56,8 @@ def _add_check(parser: argparse.ArgumentParser) -> None:
     add("claims", nargs="*", metavar="CLAIM", help="a statement, in quotes")
     add("--input", type=Path, metavar="FILE", help=f"{_CLAIM_FILES}; a killed run resumes")
     add("--evidence-field", metavar="NAME", help="use the evidence in this field of each row, and generate none")
-    add("--source", type=Path, nargs="+", action="extend", metavar="FILE", help="check against your own documents")
+    documents: dict = {"type": Path, "nargs": "+", "action": "extend", "default": [], "dest": "sources"}
+    add("--source", metavar="FILE", help="check against your own documents", **documents)
     add("--binary", action="store_true", help="never answer UNCERTAIN")
     add("--format", choices=("text", "jsonl"), help="default: jsonl if --output ends in .jsonl or .ndjson, else text")
     add("--output", type=Path, metavar="FILE", help="write here, once all is done, in place of printing")

@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
-from evigenerate.checker import GENERATED, EvidenceStatement, Result
+from evigenerate.checker import GENERATED, ClaimResult, EvidenceStatement
 from evigenerate.data.claims import REFUTES
 from ficclaim_core.storage.tables import markdown_table
 from ficclaim_core.terminal import printable
@@ -12,12 +13,12 @@ from ficclaim_core.terminal import printable
 FIELDS = ("id", "claim", "verdict", "confidence", "evidence", "correction", "strategy")
 
 
-def as_json_line(result: Result, transcripts: bool) -> str:
-    row = result.to_dict()
+def as_json_line(result: ClaimResult, transcripts: bool) -> str:
+    row = asdict(result)
     return json.dumps({name: row[name] for name in (*FIELDS, *["transcripts"] * transcripts)}) + "\n"
 
 
-def as_text(result: Result, transcripts: bool) -> str:
+def as_text(result: ClaimResult, transcripts: bool) -> str:
     lines = [f"{result.verdict} ({result.confidence:.2f})  {printable(result.claim)}"]
     if result.verdict == REFUTES:
         lines.append(f"  Correction: {printable(result.correction or 'none that passes verification')}")

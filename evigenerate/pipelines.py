@@ -11,8 +11,8 @@ from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoModelF
 from transformers.pipelines import PIPELINE_REGISTRY
 
 import evigenerate.verification.modeling_verifier  # noqa: F401 (registers the class)
-from evigenerate.assembly import DEFAULT_LLM, SMALL_LLM_WARNING, as_llm, build_checker
-from evigenerate.checker import Checker
+from evigenerate.checker import ClaimChecker
+from evigenerate.config import DEFAULT_LLM, SMALL_LLM_WARNING, CheckerConfig, as_llm
 from evigenerate.correction.correctors import T5Corrector
 from evigenerate.correction.t5 import DEFAULT_BASE, DEFAULT_CORRECTOR, reads_masked_claims
 from evigenerate.data.claims import Claim, as_claim
@@ -54,7 +54,13 @@ class _Stage(Pipeline):
         return f"{type(self).__name__}({self.model.model!r})" if isinstance(self.model, LLM) else super().__repr__()
 
     def __call__(self, inputs: Any, batch_size: int | None = None, **options: Any) -> Any:
-        """One result for one input, a list for a list or a tuple, and an iterator for a dataset or a generator."""
+        """One result for one input, a list for a list or a tuple, and an iterator for a dataset or a generator.
+
+        Args:
+            inputs: A text, a mapping with `claim` and perhaps `evidence` and `id`, or many of them.
+            batch_size: How many are worked on together.
+            options: Those that the class lists, each as in `evigenerate.config.CheckerConfig`.
+        """
         options = self._forward_params | self._sanitize_parameters(**options)[1]
         is_one = isinstance(inputs, str | Mapping) or not isinstance(inputs, Iterable)
         results = self._run([inputs] if is_one else inputs, batch_size or self._batch_size or ITEMS_PER_BATCH, options)
@@ -137,10 +143,10 @@ class VerificationPipeline(_Stage):
 
     options = ("binary", "labels")
 
-    def _prepare(self, **options: Any) -> Checker:
-        return Checker(self._verifier(options.get("labels")), binary=options.get("binary", False))
+    def _prepare(self, **options: Any) -> ClaimChecker:
+        return ClaimChecker(self._verifier(options.get("labels")), binary=options.get("binary", False))
 
-    def _forward(self, claims: list[Claim], checker: Checker) -> list[Any]:
+    def _forward(self, claims: list[Claim], checker: ClaimChecker) -> list[Any]:
         return checker.check(claims)
 
     def postprocess(self, result: Any) -> dict[str, Any]:
@@ -153,16 +159,16 @@ class CorrectionPipeline(_Stage):
 
     options = ("verifier", "masked")
 
-    def _prepare(self, **options: Any) -> Checker:
+    def _prepare(self, **options: Any) -> ClaimChecker:
         if isinstance(self.model, LLM):
-            checker = build_checker(llm=self.model, verifier=options.get("verifier"), corrector="llm")
+            checker = CheckerConfig(llm=self.model, verifier=options.get("verifier"), corrector="llm").build()
         else:
             masked = options.get("masked", getattr(self.model.config, "reads_masked_claims", True))
             corrector = T5Corrector.from_model(self.model, self._required_tokenizer(), masked)
-            checker = build_checker(verifier=options.get("verifier"), corrector=corrector)
+            checker = CheckerConfig(verifier=options.get("verifier"), corrector=corrector).build()
         return replace(checker, writer=None, explain=False)
 
-    def _forward(self, claims: list[Claim], checker: Checker) -> list[Any]:
+    def _forward(self, claims: list[Claim], checker: ClaimChecker) -> list[Any]:
         return checker.check(claims)
 
     def postprocess(self, result: Any) -> dict[str, Any]:
@@ -170,18 +176,18 @@ class CorrectionPipeline(_Stage):
 
 
 class EviGeneratePipeline(_Stage):
-    """`evigenerate`: a claim in, a checked claim out. `model` is the verifier; the options are `build_checker`'s."""
+    """`evigenerate`: a claim in, a checked claim out. `model` is the verifier; the options are `CheckerConfig`'s."""
 
-    options = tuple("llm secondary_llm strategy filter prompts turns samples sources labels corrector binary".split())
+    options = tuple(field.name for field in fields(CheckerConfig) if field.name != "verifier")
 
-    def _prepare(self, **options: Any) -> Checker:
+    def _prepare(self, **options: Any) -> ClaimChecker:
         if isinstance(self.model, LLM):
             options.setdefault("llm", self.model)
-        checker = build_checker(verifier=self._verifier(options.get("labels")), **options)
+        checker = CheckerConfig(verifier=self._verifier(options.get("labels")), **options).build()
         self._must_warn = options.get("llm") is None and checker.writer is not None
         return checker
 
-    def _forward(self, claims: list[Claim], checker: Checker) -> list[Any]:
+    def _forward(self, claims: list[Claim], checker: ClaimChecker) -> list[Any]:
         if self._must_warn and any(claim.evidence is None for claim in claims):
             logger.warning(SMALL_LLM_WARNING)
             self._must_warn = False

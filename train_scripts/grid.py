@@ -9,7 +9,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from evigenerate.checker import Checker
+from evigenerate.checker import ClaimChecker
 from evigenerate.correction.correctors import NO_CORRECTOR, open_corrector
 from evigenerate.data.claims import REFUTES, Claim, balanced_sample, read_labelled_claims
 from evigenerate.data.dataset import check_room_for_dataset, describe, save_evidence_dataset, split_of
@@ -43,7 +43,7 @@ Row = dict[str, Any]
 
 
 @dataclass
-class Setting:
+class GridCell:
     """One source of evidence, and the claims with that evidence."""
 
     columns: Row
@@ -102,7 +102,7 @@ class Grid:
             tables[CORRECTION].append({"strategy": "no evidence", "corrector": "copy the claim", **copies})
         return tables
 
-    def _settings(self) -> Iterator[Setting]:
+    def _settings(self) -> Iterator[GridCell]:
         arguments, methods = self.arguments, []
         for strategy, name in product(arguments.strategy, arguments.filter):
             prompt, _, fixed = strategy.partition("+")
@@ -119,14 +119,14 @@ class Grid:
             # Any setting's dataset will do for training a claim-only verifier.
             yield replace(setting, columns={"LLM": llm.model, "strategy": "no evidence"}, has_evidence=False)
             if arguments.evidence_field:
-                yield Setting({"LLM": llm.model, "strategy": "given evidence"}, self.claims, llm)
+                yield GridCell({"LLM": llm.model, "strategy": "given evidence"}, self.claims, llm)
 
     def _open(self, name: str) -> LLM:
         model, found, rest = name.partition("@http")
         options = {"concurrency": self.arguments.concurrency, "timeout": self.arguments.timeout}
         return open_llm(model, f"http{rest}" if found else None, **options)
 
-    def _generate(self, writer: EvidenceWriter) -> Setting:
+    def _generate(self, writer: EvidenceWriter) -> GridCell:
         llm, strategy = writer.generator.llm, writer.generator.prompt.name
         name = f"{strategy}-{writer.filter}-{cache_key(llm.identity, writer.generator.secondary_llm.identity)[:6]}"
         folder = self.arguments.output_dir / "evidence" / name
@@ -140,9 +140,9 @@ class Grid:
         save_evidence_dataset(folder, self.claims, written, describe(writer, self.arguments.data), self.outputs)
         self.made[name] = folder
         claims = [replace(c, evidence=tuple(sentences_of(e.text))) for c, e in zip(self.claims, written, strict=True)]
-        return Setting({"LLM": llm.model, "strategy": strategy, "filter": writer.filter}, claims, llm, folder)
+        return GridCell({"LLM": llm.model, "strategy": strategy, "filter": writer.filter}, claims, llm, folder)
 
-    def _verification_rows(self, setting: Setting) -> Iterator[Row]:
+    def _verification_rows(self, setting: GridCell) -> Iterator[Row]:
         names = self.arguments.verifier
         if not setting.has_evidence:
             names = [ALONE, *(name for name in names if name.startswith(TRAIN))]
@@ -151,12 +151,12 @@ class Grid:
             if setting.dataset or not name.startswith(TRAIN):
                 more = self.arguments.verifier_options + " --no_evidence" * (not setting.has_evidence)
                 verifier = open_verifier(self._model(name, setting, train_verifier, more), setting.llm)
-                results = Checker(verifier, binary=True, explain=False).check(claims)
+                results = ClaimChecker(verifier, binary=True, explain=False).check(claims)
                 verdicts = [str(r.verdict) if r.evidence or not verifier.reads_evidence else "" for r in results]
                 scores = verification_metrics([str(claim.label) for claim in claims], verdicts)
                 yield setting.columns | {"verifier": name, "claims": len(claims), **rounded(scores)}
 
-    def _correction_rows(self, setting: Setting) -> Iterator[Row]:
+    def _correction_rows(self, setting: GridCell) -> Iterator[Row]:
         """As in the paper, each corrector's first rewrite is scored, with no verifier before or after it."""
         claims = self._refuted(setting.claims)
         for name in (self.correctors if setting.has_evidence else [ALONE]) if claims and self.correctors else []:
@@ -167,7 +167,7 @@ class Grid:
                     scores = _scored_corrections(claims, [next(iter(texts), None) for texts in proposals])
                     yield setting.columns | {"corrector": name, **scores}
 
-    def _model(self, name: str, setting: Setting, trainer: Any, options: str) -> str | None:
+    def _model(self, name: str, setting: GridCell, trainer: Any, options: str) -> str | None:
         """The name to open, after training if `name` asks for it and no earlier run has finished that."""
         if not name.startswith(TRAIN):
             return None if name == DEFAULT else name

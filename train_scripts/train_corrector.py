@@ -25,7 +25,7 @@ from ficclaim_core.models.loading import fast_dtype, load_pretrained
 from ficclaim_core.storage.cache import cache_key
 from ficclaim_core.storage.outputs import Outputs, add_force_option
 from hub_cards.options import add_push_options
-from train_scripts.claims.data import Splits, add_data_options, load_splits, sample
+from train_scripts.claims.data import ClaimSplits, add_data_options, load_splits, sample
 from train_scripts.claims.results import write_results
 from train_scripts.common.hub import model_outputs, run_trainer
 from train_scripts.common.settings import TrainingSettings, add_training_options, settings_from, start_accelerator
@@ -76,7 +76,7 @@ def teaches_correction(claim: Claim, evidence: str) -> bool:
     return grounded and SequenceMatcher(None, words_of(claim.text), words_of(reference)).ratio() >= LEAST_SIMILARITY
 
 
-def choose_examples(splits: Splits, arguments: argparse.Namespace) -> Splits:
+def choose_examples(splits: ClaimSplits, arguments: argparse.Namespace) -> ClaimSplits:
     def correctable(claims: list[Claim]) -> list[Claim]:
         return [claim for claim in claims if claim.label == REFUTES and claim.reference]
 
@@ -89,7 +89,7 @@ def choose_examples(splits: Splits, arguments: argparse.Namespace) -> Splits:
     if not train or not validation:
         needed = "supported claims" if arguments.objective == "masks" else "refuted claims with a close `reference`"
         raise FicClaimError(f"{arguments.data}: --objective {arguments.objective} needs more {needed}.")
-    return Splits(
+    return ClaimSplits(
         sample(train, arguments.max_train, arguments.seed),
         sample(validation, arguments.max_eval),
         sample(correctable(splits.test), arguments.max_eval),

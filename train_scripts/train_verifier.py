@@ -17,7 +17,7 @@ from ficclaim_core.models.nli import NLIScorer
 from ficclaim_core.storage.cache import cache_key
 from ficclaim_core.storage.outputs import Outputs, add_force_option
 from hub_cards.options import add_push_options
-from train_scripts.claims.data import Splits, add_data_options, load_splits, sample
+from train_scripts.claims.data import ClaimSplits, add_data_options, load_splits, sample
 from train_scripts.claims.results import write_results
 from train_scripts.common.hub import model_outputs, run_trainer
 from train_scripts.common.settings import TrainingSettings, add_training_options, settings_from, start_accelerator
@@ -85,7 +85,7 @@ def run(arguments: argparse.Namespace, outputs: Outputs) -> None:
 
     settings = settings_from(arguments)
     whole = load_splits(arguments, None if arguments.no_evidence else arguments.evidence_field)
-    splits = Splits(
+    splits = ClaimSplits(
         sample(whole.train, arguments.max_train, settings.seed),
         sample(whole.validation, arguments.max_eval),
         sample(whole.test, arguments.max_eval),

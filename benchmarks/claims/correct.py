@@ -3,12 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
-from benchmarks.claims.common import claims_file, large_model, parser_for
+from benchmarks.claims.common import claims_file, correction_rows, large_model, parser_for
 from benchmarks.record import record
-from evigenerate.assembly import build_checker
+from evigenerate.config import CheckerConfig
 from evigenerate.correction.correctors import T5Corrector
 from evigenerate.data.claims import REFUTES, Claim, read_labelled_claims
-from evigenerate.metrics import correction_metrics, rounded
 from evigenerate.text import readable
 from train_scripts.claims.data import sample
 
@@ -38,28 +37,16 @@ def main() -> None:
     arguments = parser.parse_args()
     everything = read_labelled_claims(claims_file(arguments.data, "fever_test"), "evidence")
     claims = sample([claim for claim in everything if claim.label == REFUTES], arguments.claims)
-    texts, references = [claim.text for claim in claims], [claim.reference or "" for claim in claims]
     corrector = T5Corrector()
-    checker = replace(build_checker(corrector=corrector), explain=False)
+    checker = replace(CheckerConfig(corrector=corrector).build(), explain=False)
     first = corrector.propose([(claim.text, claim.evidence or ()) for claim in claims])
     default = [result.correction for result in checker.check(claims)]
     outputs: dict[str, list[str | None]] = {
         "`evigenerate check`": default,
         "`evigenerate check --binary`": [result.correction for result in replace(checker, binary=True).check(claims)],
         "the corrector's first rewrite, not verified": [next(iter(rewrites), None) for rewrites in first],
-        "copy the claim": list(texts),
-        "drop its last word": [text.rsplit(" ", 1)[0] for text in texts],
     }
-    rows = [
-        {
-            "output": name,
-            "claims": len(claims),
-            "changed": sum(new not in (None, old) for old, new in zip(texts, written, strict=True)),
-            **rounded(correction_metrics(texts, written, references)),
-        }
-        for name, written in outputs.items()
-    ]
-    tables = {"scores": rows}
+    tables = {"scores": correction_rows(claims, outputs)}
     command = f"python -m benchmarks.claims.correct DATA --claims {arguments.claims}"
     if arguments.url:
         tables["reading"] = [reading(list(zip(claims, default, strict=True))[:CLAIMS_READ], arguments.url)]

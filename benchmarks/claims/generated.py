@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-from benchmarks.claims.common import balanced, both_ways, large_model, parser_for
-from benchmarks.record import record
-from evigenerate.assembly import build_checker
+from benchmarks.claims.common import balanced, both_ways, correction_rows, large_model, parser_for
+from benchmarks.record import Rows, record
+from evigenerate.config import CheckerConfig
 from evigenerate.data.claims import REFUTES
-from evigenerate.metrics import correction_metrics, rounded
 
 FEVER_CLAIMS, FACTCHECK_CLAIMS, TURNS = 200, 100, 2
 CROSS_EXAMINATION = ("cross-examination", "primary-summary")
@@ -25,34 +24,21 @@ ROWS = {
 
 def main() -> None:
     arguments = parser_for(__doc__, needs_server=True).parse_args()
-    llm, tables = large_model(arguments.url), {}
+    config = CheckerConfig(llm=large_model(arguments.url), turns=TURNS, samples=1, corrector="none")
+    tables: dict[str, Rows] = {}
     for name, count in (("fever_test", FEVER_CLAIMS), ("factcheck_bench", FACTCHECK_CLAIMS)):
         claims = balanced(arguments.data, name, count)
-        tables[name] = [
-            {
-                "evidence": "none" if verifier == "llm-alone" else f"{strategy}, {filter}",
-                "verifier": verifier or "default (NLI)",
-                **both_ways(
-                    build_checker(
-                        llm=llm, strategy=strategy, filter=filter, turns=TURNS, verifier=verifier, corrector="none"
-                    ),
-                    claims,
-                ),
-            }
-            for strategy, filter, verifier in ROWS[name]
-        ]
+        tables[name] = []
+        for strategy, filter, verifier in ROWS[name]:
+            row = replace(config, strategy=strategy, filter=filter, verifier=verifier)
+            evidence = "none" if verifier == "llm-alone" else f"{strategy}, {filter}"
+            names = {"evidence": evidence, "verifier": verifier or "default (NLI)"}
+            tables[name].append(names | both_ways(row.build(), claims))
     refuted = [c for c in balanced(arguments.data, "factcheck_bench", FACTCHECK_CLAIMS) if c.label == REFUTES]
     refuted = [claim for claim in refuted if claim.reference]
-    checker = replace(build_checker(llm=llm, strategy=RELATION[0], filter=RELATION[1]), explain=False)
-    texts, references = [claim.text for claim in refuted], [claim.reference or "" for claim in refuted]
-    outputs: dict[str, list[str | None]] = {
-        "`evigenerate check`": [r.correction for r in checker.check(refuted)],
-        "copy the claim": list(texts),
-    }
-    tables["factcheck_corrections"] = [
-        {"output": name, "claims": len(refuted), **rounded(correction_metrics(texts, written, references))}
-        for name, written in outputs.items()
-    ]
+    checker = replace(config, strategy=RELATION[0], filter=RELATION[1], corrector=None).build()
+    corrections = [result.correction for result in checker.check(refuted)]
+    tables["factcheck_corrections"] = correction_rows(refuted, {"`evigenerate check`": corrections})
     record("evigenerate_generated", "python -m benchmarks.claims.generated DATA URL", tables)
 
 

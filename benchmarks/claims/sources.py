@@ -4,9 +4,9 @@ from collections import Counter
 
 from benchmarks.claims.common import claims_file, parser_for
 from benchmarks.record import Rows, record
-from evigenerate.checker import Checker
+from evigenerate.checker import ClaimChecker
 from evigenerate.data.claims import REFUTES, SUPPORTS, UNCERTAIN, Claim
-from evigenerate.verification.sources import Sources
+from evigenerate.verification.retrieval import Retriever
 from evigenerate.verification.verifiers import ModelVerifier
 from ficclaim_core.models.embedding import Embedder
 from ficclaim_core.models.nli import NLIScorer
@@ -23,13 +23,15 @@ def main() -> None:
     # The passages are found story by story, and then verified together.
     claims, marks = [], []
     for story in stories:
-        found = Sources([document_from_text(story["story"])], embedder).find(story["summary"])
+        found = Retriever([document_from_text(story["story"])], embedder).find(story["summary"])
         for text, passages, mark in zip(story["summary"], found, story["errors"], strict=True):
             claims.append(Claim(text, evidence=tuple(sentence.span.quote for sentence in passages)))
             marks.append(mark)
     hedged, binary = (
         Counter(
-            zip(marks, (r.verdict for r in Checker(verifier, binary=way, explain=False).check(claims)), strict=True)
+            zip(
+                marks, (r.verdict for r in ClaimChecker(verifier, binary=way, explain=False).check(claims)), strict=True
+            )
         )
         for way in (False, True)
     )

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from benchmarks.claims.common import both_ways, claims_file, parser_for
 from benchmarks.record import record
-from evigenerate.checker import Checker
+from evigenerate.checker import ClaimChecker
 from evigenerate.data.claims import read_labelled_claims
 from evigenerate.verification.verdicts import SHIPPED_CALIBRATIONS, Calibration, fit_calibration
 from evigenerate.verification.verifiers import ModelVerifier
@@ -27,11 +27,13 @@ def main() -> None:
     )
     held_out = sample([claim for claim in train if is_held_out(claim)], CALIBRATION_CLAIMS)
     scorer = NLIScorer()
-    raw = ModelVerifier(scorer, Calibration()).weigh([(claim.text, claim.evidence or ()) for claim in held_out])
-    calibration = fit_calibration([belief.probability for belief in raw], [str(claim.label) for claim in held_out])
+    raw = ModelVerifier(scorer, Calibration()).predict([(claim.text, claim.evidence or ()) for claim in held_out])
+    calibration = fit_calibration(
+        [prediction.probability for prediction in raw], [str(claim.label) for claim in held_out]
+    )
     write_json(SHIPPED_CALIBRATIONS, {DEFAULT_NLI: asdict(calibration)})
 
-    checker = Checker(ModelVerifier(scorer, calibration), binary=True, explain=False)
+    checker = ClaimChecker(ModelVerifier(scorer, calibration), binary=True, explain=False)
     sets = {
         "FEVER train rows that set the calibration": held_out,
         "FEVER test": test,

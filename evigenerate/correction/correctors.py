@@ -42,9 +42,9 @@ class Corrector(ABC):
             proposals = self.propose([cases[index] for index in waiting], attempt)
             queues = {index: _untried(texts, tried[index]) for index, texts in zip(waiting, proposals, strict=True)}
             while heads := {index: text for index, queue in queues.items() if (text := next(queue, None))}:
-                beliefs = verifier.weigh([(text, cases[index][1]) for index, text in heads.items()])
-                for (index, text), belief in zip(heads.items(), beliefs, strict=True):
-                    if belief.probability >= verifier.calibration.threshold:
+                predictions = verifier.predict([(text, cases[index][1]) for index, text in heads.items()])
+                for (index, text), prediction in zip(heads.items(), predictions, strict=True):
+                    if prediction.probability >= verifier.calibration.threshold:
                         corrections[index] = text
                         del queues[index]
         return corrections

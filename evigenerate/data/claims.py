@@ -1,4 +1,4 @@
-"""Claims, and the files that hold them: JSON Lines, CSV, a claim a line, and Thorne and Vlachos's format."""
+"""Claims, from JSON Lines, CSV, a claim a line, Thorne and Vlachos's format, or a dataset on the Hub."""
 
 import io
 import json
@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from evigenerate.text import sentences_of
-from ficclaim_core.errors import FicClaimError
+from ficclaim_core.errors import FicClaimError, first_line
 from ficclaim_core.storage.files import read_lines, read_text
 from ficclaim_core.storage.parsing import NestingError, parse_json
 from ficclaim_core.storage.tables import is_csv, plain_suffix, read_table
@@ -21,6 +21,7 @@ logger = logging.getLogger(__name__)
 SUPPORTS, REFUTES, UNCERTAIN = "SUPPORTS", "REFUTES", "UNCERTAIN"
 LABELS = (SUPPORTS, REFUTES)
 LONGEST_CLAIM = 1000
+HUB_PREFIX = "hf:"
 
 _LABEL_NAMES = dict.fromkeys(("supports", "supported", "true"), SUPPORTS) | dict.fromkeys(
     ("refutes", "refuted", "false"), REFUTES
@@ -57,7 +58,12 @@ def as_claim(item: "str | Mapping[str, Any] | Claim") -> Claim:
 
 
 def read_claims(path: Path, evidence_field: str | None = None) -> list[Claim | BadRow]:
-    """Every row of a file, in order. A row without an `id` gets its line number."""
+    """Every row, in order. A row without an `id` gets its line number.
+
+    Args:
+        path: A file, or a Hub dataset as `hf:OWNER/NAME[:SPLIT[:CONFIG]]`.
+        evidence_field: The field that holds each claim's evidence, if it is to be read.
+    """
     claims: list[Claim | BadRow] = []
     for line, row in _rows(path):
         try:
@@ -100,6 +106,9 @@ def balanced_sample(claims: Sequence[Claim], count: int | None = None, seed: int
 
 def _rows(path: Path) -> Iterator[tuple[int, Mapping[str, Any] | str]]:
     """Each row with its line number. A text in place of a row says what is wrong with it."""
+    if path.as_posix().startswith(HUB_PREFIX):
+        yield from enumerate(_hub_rows(path.as_posix().removeprefix(HUB_PREFIX)), start=1)
+        return
     if is_csv(path):
         yield from read_table(read_lines(path), str(path), ("claim", "mutated"))
         return
@@ -110,6 +119,19 @@ def _rows(path: Path) -> Iterator[tuple[int, Mapping[str, Any] | str]]:
     for number, line in enumerate(io.StringIO(text, newline=""), start=1):
         if line.strip():
             yield number, _json_row(line) if is_json else {"claim": line.rstrip()}
+
+
+def _hub_rows(address: str) -> Iterator[Mapping[str, Any]]:
+    from datasets import ClassLabel, load_dataset
+
+    name, split, config = [*address.split(":", 2), "", ""][:3]
+    try:
+        rows = load_dataset(name, config or None, split=split or "train")
+    except Exception as error:  # `datasets` has no common class for a wrong name, a wrong split and a dead connection.
+        raise FicClaimError(f"{name}: this dataset could not be loaded ({first_line(error)}).") from None
+    named = {column: kind.names for column, kind in rows.features.items() if isinstance(kind, ClassLabel)}
+    for row in rows:
+        yield row | {column: dict(enumerate(names)).get(row[column]) for column, names in named.items()}
 
 
 def _is_one_json_value(text: str) -> bool:
@@ -166,7 +188,7 @@ def _evidence(fields: Mapping[str, Any], name: str) -> tuple[str, ...]:
 
 
 def _evidence_text(item: Any) -> Any:
-    """The text of a plain item, of one of our own evidence objects, or of a `[page, text]` pair."""
+    """The text of a plain item, of one of our own evidence objects, or of `[page, text]` or `[page, line, text]`."""
     if isinstance(item, Mapping):
         return item.get("text")
-    return item[1] if isinstance(item, list) and len(item) == 2 else item
+    return item[-1] if isinstance(item, list) and len(item) in (2, 3) else item

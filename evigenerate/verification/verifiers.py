@@ -29,7 +29,7 @@ Case = tuple[str, Sequence[str]]
 """A claim and the sentences of its evidence."""
 
 
-class Belief(NamedTuple):
+class Prediction(NamedTuple):
     probability: float = 0.5
     """That the claim is true."""
     window: Sequence[str] = ()
@@ -42,7 +42,7 @@ class Verifier(ABC):
     calibration: Calibration
     window_words: int
 
-    def weigh(self, cases: Sequence[Case]) -> list[Belief]:
+    def predict(self, cases: Sequence[Case]) -> list[Prediction]:
         """Long evidence is read in windows. The one that counts is the surest among those most about the claim."""
         windows: list[list[list[str]]] = [
             windows_of(evidence, self.window_words) if self.reads_evidence else [[]] for _, evidence in cases
@@ -50,24 +50,24 @@ class Verifier(ABC):
         read = iter(self._read([(case[0], each) for case, some in zip(cases, windows, strict=True) for each in some]))
         return [_strongest(case[0], [next(read) for _ in some]) for case, some in zip(cases, windows, strict=True)]
 
-    def decisive(self, claims: Sequence[str], beliefs: Sequence[Belief]) -> list[str | None]:
-        """For each belief, the sentence that by itself leans furthest the same way."""
+    def decisive(self, claims: Sequence[str], predictions: Sequence[Prediction]) -> list[str | None]:
+        """For each prediction, the sentence that by itself leans furthest the same way."""
         tried = [
-            most_relevant(claim, belief.window, WORDS_TRIED_AS_DECISIVE)
-            for claim, belief in zip(claims, beliefs, strict=True)
+            most_relevant(claim, prediction.window, WORDS_TRIED_AS_DECISIVE)
+            for claim, prediction in zip(claims, predictions, strict=True)
         ]
         cases = [(claim, [one]) for claim, some in zip(claims, tried, strict=True) if len(some) > 1 for one in some]
         alone = {(claim, one[0]): read.probability for (claim, one), read in zip(cases, self._read(cases), strict=True)}
         chosen = []
-        for claim, belief, some in zip(claims, beliefs, tried, strict=True):
-            side = 1 if belief.probability > 0.5 else -1
+        for claim, prediction, some in zip(claims, predictions, tried, strict=True):
+            side = 1 if prediction.probability > 0.5 else -1
             force = {one: side * (alone.get((claim, one), 0.5) - 0.5) * _weight(claim, [one]) for one in some}
             chosen.append(max(force, key=force.__getitem__, default=None))
         return chosen
 
     @abstractmethod
-    def _read(self, cases: Sequence[Case]) -> list[Belief]:
-        """A belief for each case, whose evidence fits one window."""
+    def _read(self, cases: Sequence[Case]) -> list[Prediction]:
+        """A prediction for each case, whose evidence fits one window."""
 
 
 class ModelVerifier(Verifier):
@@ -96,10 +96,10 @@ class ModelVerifier(Verifier):
     def calibration(self) -> Calibration:  # type: ignore[override]
         return self._calibration or Calibration(**self._settings.get("calibration") or {})
 
-    def _read(self, cases: Sequence[Case]) -> list[Belief]:
+    def _read(self, cases: Sequence[Case]) -> list[Prediction]:
         pairs = [(" ".join(map(readable, window)), readable(claim)) for claim, window in cases]
         scores = self.scorer.score(pairs, "Verifying claims")
-        return [Belief(self._probability(case, score), case[1]) for case, score in zip(cases, scores, strict=True)]
+        return [Prediction(self._probability(case, score), case[1]) for case, score in zip(cases, scores, strict=True)]
 
     def _probability(self, case: Case, score: NLIScore) -> float:
         leaning = (score.entailment - score.contradiction) / 2
@@ -129,7 +129,7 @@ class LLMVerifier(Verifier):
     def __init__(self, llm: LLM, reads_evidence: bool = True) -> None:
         self.llm, self.reads_evidence = llm, reads_evidence
 
-    def _read(self, cases: Sequence[Case]) -> list[Belief]:
+    def _read(self, cases: Sequence[Case]) -> list[Prediction]:
         replies = self.llm.chat(
             [self._prompt(*case) for case in cases],
             max_tokens=TOKENS_FOR_A_VERDICT,
@@ -137,7 +137,7 @@ class LLMVerifier(Verifier):
             label="Verifying claims",
         )
         return [
-            self._belief(ClaimVerdict.parse(reply.text), window) if reply.ok else Belief(error=reply.reason)
+            self._prediction(ClaimVerdict.parse(reply.text), window) if reply.ok else Prediction(error=reply.reason)
             for (_, window), reply in zip(cases, replies, strict=True)
         ]
 
@@ -154,19 +154,19 @@ class LLMVerifier(Verifier):
             f"By the evidence, is it true? {form} the number of the one that decides it."
         )
 
-    def _belief(self, answer: ClaimVerdict, window: Sequence[str]) -> Belief:
+    def _prediction(self, answer: ClaimVerdict, window: Sequence[str]) -> Prediction:
         if answer.verdict == "UNKNOWN":
-            return Belief(window=window)
+            return Prediction(window=window)
         stated = self.calibration.threshold if answer.confidence is None else answer.confidence
         confidence = min(max(stated / 100 if stated > 1 else stated, 0.501), 1.0)
         named = [window[answer.sentence - 1]] if answer.sentence and 0 < answer.sentence <= len(window) else window
-        return Belief(confidence if answer.verdict == "TRUE" else 1 - confidence, named)
+        return Prediction(confidence if answer.verdict == "TRUE" else 1 - confidence, named)
 
-    def decisive(self, claims: Sequence[str], beliefs: Sequence[Belief]) -> list[str | None]:
+    def decisive(self, claims: Sequence[str], predictions: Sequence[Prediction]) -> list[str | None]:
         """The sentence that the LLM named, or else the one most about the claim."""
         return [
-            next(iter(most_relevant(claim, belief.window, 0)), None)
-            for claim, belief in zip(claims, beliefs, strict=True)
+            next(iter(most_relevant(claim, prediction.window, 0)), None)
+            for claim, prediction in zip(claims, predictions, strict=True)
         ]
 
 
@@ -181,7 +181,9 @@ def _weight(claim: str, window: Sequence[str]) -> float:
     return 0.5 + overlap(claim, window)
 
 
-def _strongest(claim: str, beliefs: list[Belief]) -> Belief:
-    if failed := [belief for belief in beliefs if belief.error]:
+def _strongest(claim: str, predictions: list[Prediction]) -> Prediction:
+    if failed := [prediction for prediction in predictions if prediction.error]:
         return failed[0]
-    return max(beliefs, key=lambda each: abs(each.probability - 0.5) * _weight(claim, each.window), default=Belief())
+    return max(
+        predictions, key=lambda each: abs(each.probability - 0.5) * _weight(claim, each.window), default=Prediction()
+    )

@@ -18,7 +18,7 @@ RELATIONS = ("entailment", "neutral", "contradiction")
 LONGEST_INPUT = 512
 SHORTEST_WINDOW = 16
 CHARACTERS_PER_PIECE = 32_768
-CACHE_FORMAT = 1
+CACHE_FORMAT = 2
 
 _LABEL_NAMES = {
     **dict.fromkeys(("entailment", "entail", "entails", "entailed", "supports", "supported"), "entailment"),
@@ -28,20 +28,19 @@ _LABEL_NAMES = {
 
 
 class NLIScore(NamedTuple):
-    """Probabilities that sum to 1, from the window `premise[start:end]` that said most about the claim."""
+    """Probabilities that sum to 1, from the window of the premise that said most about the claim."""
 
     entailment: float
     neutral: float
     contradiction: float
-    start: int
-    end: int
 
 
 class NLIScorer:
     """Scores `(premise, claim)` pairs. The weights load only when the disk cache lacks a pair.
 
-    Labels are matched by name. For a checkpoint that calls them `LABEL_0` and so on, pass `labels`, such as
-    `{"LABEL_0": "contradiction", "LABEL_1": "neutral", "LABEL_2": "entailment"}`.
+    Args:
+        name: A checkpoint's Hub name or folder.
+        labels: What its labels mean if their names do not say, as in `{"LABEL_0": "contradiction", ...}`.
     """
 
     def __init__(self, name: str | Path = DEFAULT_NLI, labels: Mapping[str, str] | None = None) -> None:
@@ -70,10 +69,6 @@ class NLIScorer:
     def tokenizer(self) -> Any:
         return self._classifier.tokenizer
 
-    @property
-    def model(self) -> Any:
-        return self._classifier.model
-
     @cached_property
     def relations(self) -> list[str]:
         """What each of the model's outputs means."""
@@ -97,7 +92,7 @@ class NLIScorer:
             batches=lambda missing: batches_by_length([len("".join(pair)) for pair in missing], CHARACTERS_PER_PIECE),
             label=label,
         )
-        return list(map(_unpack, stored))
+        return [NLIScore(*np.frombuffer(row).tolist()) for row in stored]
 
     def windows(self, premise: str, claim: str) -> list[tuple[int, int]]:
         """Stretches of `premise` that cover it, overlap by a quarter, and each fit the model beside all of `claim`."""
@@ -123,11 +118,5 @@ class NLIScorer:
         bounds = {pair: self.windows(*pair) for pair in pairs}
         windows = [(pair[0][start:end], pair[1]) for pair in pairs for start, end in bounds[pair]]
         shares = iter(softmax(self._classifier.logits(windows, label).astype(float), axis=1) @ to_relations)
-        scores = ([NLIScore._make((*next(shares), *window)) for window in bounds[pair]] for pair in pairs)
-        best = (max(each, key=lambda score: max(score.entailment, score.contradiction)) for each in scores)
-        return [np.array(score, dtype=np.float64).tobytes() for score in best]
-
-
-def _unpack(stored: bytes) -> NLIScore:
-    entailment, neutral, contradiction, start, end = np.frombuffer(stored, dtype=np.float64).tolist()
-    return NLIScore(entailment, neutral, contradiction, int(start), int(end))
+        scores = ([next(shares) for _ in bounds[pair]] for pair in pairs)
+        return [max(each, key=lambda score: max(score[0], score[2])).tobytes() for each in scores]

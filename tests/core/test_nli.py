@@ -38,11 +38,18 @@ def test_unnamed_labels_need_a_mapping(model, tmp_path):
     assert NLIScorer(unnamed, mapping).score([PAIR])[0] == pytest.approx(NLIScorer(model).score([PAIR])[0])
 
 
+def loaded(model):
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+    return AutoModelForSequenceClassification.from_pretrained(model), AutoTokenizer.from_pretrained(model)
+
+
 def test_the_end_of_a_long_premise_reaches_the_model_beside_the_whole_claim(model):
-    scorer, read = NLIScorer(model), []
-    scorer.model.register_forward_pre_hook(
-        lambda _, __, inputs: read.extend(scorer.tokenizer.batch_decode(inputs["input_ids"])), with_kwargs=True
+    (network, tokenizer), read = loaded(model), []
+    network.register_forward_pre_hook(
+        lambda _, __, inputs: read.extend(tokenizer.batch_decode(inputs["input_ids"])), with_kwargs=True
     )
+    scorer = NLIScorer.from_model(network, tokenizer)
     scorer.score([("The rain fell. " * 400 + "Tom had no sister.", "Tom hugged his sister.")])
     assert any("tom had no sister" in text for text in read)
     assert all("[SEP] tom hugged his sister . [SEP]" in text and len(text.split()) <= 64 for text in read)
@@ -60,13 +67,10 @@ def test_a_claim_that_cannot_fit_is_refused(scorer):
         scorer.score([("Tom is dead.", "Tom is alive " * 30)])
 
 
-def test_batches_keep_the_order_and_cached_scores_need_no_model(model):
+def test_batches_keep_the_order_and_the_cache_gives_the_same_scores(model):
     pairs = [("The rain fell. " * 5, "Tom is dead."), PAIR, ("Mara sails.", "The ship is red."), PAIR]
-    first = NLIScorer(model)
-    scores = first.score(pairs)
-    uncached = NLIScorer.from_model(first.model, first.tokenizer)
+    scores = NLIScorer(model).score(pairs)
+    uncached = NLIScorer.from_model(*loaded(model))
     for pair, score in zip(pairs, scores, strict=True):
         assert uncached.score([pair])[0] == pytest.approx(score, abs=1e-5)
-    again = NLIScorer(model)
-    assert again.score(pairs) == scores
-    assert "model" not in vars(again)
+    assert NLIScorer(model).score(pairs) == scores

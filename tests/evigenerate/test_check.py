@@ -1,10 +1,13 @@
 import gzip
 import json
+from pathlib import Path
 
 import pytest
 
 from evigenerate.cli import main
+from evigenerate.data.claims import read_labelled_claims
 from tests.support.claim_models import red_ship_llm, ship_rows, write_rows
+from tests.support.libraries import go_offline, use_private_datasets_cache
 from tests.support.llm_server import LLMServer, refusal
 
 
@@ -49,6 +52,31 @@ def test_the_secondary_llm_is_the_witness_and_sees_only_text_to_summarise(check)
     assert [turn["speaker"] for turn in row["transcripts"][0]] == ["primary", "secondary", "primary", "secondary"]
     assert [(request.body["model"], len(request.messages)) for request in other.requests] == [("second", 1)] * 2
     assert not any("blue" in request.text for request in other.requests)
+
+
+def test_a_second_server_never_gets_the_first_ones_key(check, server, monkeypatch):
+    monkeypatch.setenv("FICCLAIM_API_KEY", "first")
+    monkeypatch.setenv("FICCLAIM_SECONDARY_API_KEY", "second")
+    with LLMServer(red_ship_llm) as other:
+        check("Ship 1 is blue.", "--secondary-llm", "witness", "--secondary-base-url", other.url)
+    keys = [{request.headers["authorization"] for request in each.requests} for each in (server, other)]
+    assert keys == [{"Bearer first"}, {"Bearer second"}]
+
+
+def test_claims_come_from_a_hub_dataset_with_its_labels_named(check, tmp_path, monkeypatch):
+    from datasets import ClassLabel, Dataset
+
+    # A folder with a Hub dataset's name is opened in its place.
+    monkeypatch.chdir(tmp_path), go_offline(monkeypatch), use_private_datasets_cache(monkeypatch, tmp_path)
+    rows = [row | {"evidence": [["Ships", "0", *row["evidence"]]]} for row in ship_rows(2)]
+    Dataset.from_list(rows).cast_column("label", ClassLabel(names=["REFUTES", "SUPPORTS"])).to_parquet(
+        "a/b/test.parquet"
+    )
+    code, checked, _ = check("--input", "hf:a/b:test", "--evidence-field", "evidence")
+    assert (code, [row["evidence"][0]["text"] for row in checked]) == (0, ["Ship 0 is red.", "Ship 1 is red."])
+    assert [claim.label for claim in read_labelled_claims(Path("hf:a/b:test"))] == ["SUPPORTS", "REFUTES"]
+    code, _, err = check("--input", "hf:a/b")
+    assert code == 2 and 'Unknown split "train"' in err
 
 
 def test_bad_rows_are_named_and_the_rest_go_on(check, tmp_path):

@@ -5,10 +5,10 @@ from ficclaim_core.llm import open_llm
 from tests.support.llm_server import LLMServer, completion, cut_off
 
 
-def belief(name, reply):
+def prediction(name, reply):
     with LLMServer(reply) as server:
         verifier = open_verifier(name, open_llm("mock", server.url))
-        return verifier.weigh([("The ship is blue.", ["It has a mast.", "The ship is red."])])[0]
+        return verifier.predict([("The ship is blue.", ["It has a mast.", "The ship is red."])])[0]
 
 
 @pytest.mark.parametrize("name", ["llm", "llm-alone"])
@@ -23,7 +23,7 @@ def belief(name, reply):
     ],
 )
 def test_a_clear_reply_is_a_verdict(name, reply, probability):
-    found = belief(name, reply)
+    found = prediction(name, reply)
     assert found.error is None and found.probability == pytest.approx(probability)
 
 
@@ -40,8 +40,8 @@ def test_a_clear_reply_is_a_verdict(name, reply, probability):
     ],
 )
 def test_an_unclear_reply_is_no_verdict(reply):
-    assert belief("llm", reply).error
+    assert prediction("llm", reply).error
 
 
 def test_the_sentence_that_the_model_names_is_the_evidence():
-    assert belief("llm", '{"verdict": "FALSE", "confidence": 90, "sentence": 2}').window == ["The ship is red."]
+    assert prediction("llm", '{"verdict": "FALSE", "confidence": 90, "sentence": 2}').window == ["The ship is red."]

@@ -7,9 +7,7 @@ from hypothesis import strategies as st
 from evigenerate.correction.masking import corrector_input, heuristic_mask, random_mask
 from evigenerate.metrics import correction_metrics, sari, verification_metrics
 from evigenerate.text import readable, windows_of
-from evigenerate.verification.verdicts import Calibration, fit_calibration
-from evigenerate.verification.verifiers import ModelVerifier
-from ficclaim_core.models.nli import NLIScore
+from evigenerate.verification.verdicts import fit_calibration
 
 
 def test_sari_scores_zero_over_zero_as_zero():
@@ -63,22 +61,3 @@ def test_calibration_tames_an_overconfident_verifier():
 def test_windows_lose_no_sentence(lengths):
     sentences = [f"{number} " * length for number, length in enumerate(lengths)]
     assert list(dict.fromkeys(each for window in windows_of(sentences, 30) for each in window)) == sentences
-
-
-class SuspiciousNLI:
-    """Like a real one, it calls whatever does not state the claim a contradiction."""
-
-    name = "stand-in"
-
-    def score(self, pairs, label):
-        return [NLIScore(0.95, 0.05, 0, 0, 0) if claim in text else NLIScore(0, 0, 1, 0, 0) for text, claim in pairs]
-
-
-def test_the_window_about_the_claim_outweighs_unrelated_ones():
-    verifier = ModelVerifier(SuspiciousNLI(), Calibration())
-    verifier.reads_evidence = True
-    filler = [f"Rain fell on day {day}." for day in range(200)]
-    claim = "Tom has a sister."
-    found, unrelated = verifier.weigh([(claim, [*filler, claim]), (claim, filler)])
-    assert (found.probability, unrelated.probability) == pytest.approx((0.975, 0.5), abs=0.01)
-    assert verifier.decisive([claim], [found]) == [claim]

@@ -29,7 +29,7 @@ def test_a_verifier_learns_and_reloads(tmp_path, kind):
     folder, results = train(train_verifier, tmp_path, base, "--epochs 12 --learning_rate 4e-3")
     assert (results["metrics"]["accuracy"], results["baseline"]["accuracy"]) == (1, 0.5)
     verifier = open_verifier(folder, None)
-    assert [belief.probability > 0.5 for belief in verifier.weigh(CASES)] == [True, False]
+    assert [prediction.probability > 0.5 for prediction in verifier.predict(CASES)] == [True, False]
     assert verifier.calibration.threshold == results["method"]["calibration"]["threshold"]
 
 
@@ -53,14 +53,16 @@ def test_a_trainer_replaces_only_its_own_unchanged_files(tmp_path, capsys, train
 
 
 def test_a_stored_verifier_opens_and_a_newer_one_is_refused(tmp_path):
-    assert [belief.probability > 0.5 for belief in open_verifier(str(STORED_VERIFIER), None).weigh(CASES)] == [
+    assert [
+        prediction.probability > 0.5 for prediction in open_verifier(str(STORED_VERIFIER), None).predict(CASES)
+    ] == [
         True,
         False,
     ]
     config = shutil.copytree(STORED_VERIFIER, tmp_path / "newer") / "config.json"
     config.write_text(json.dumps(json.loads(config.read_text("utf-8")) | {"format_version": 2}), "utf-8")
     with pytest.raises(FicClaimError, match="upgrade"):
-        open_verifier(str(config.parent), None).weigh(CASES)
+        open_verifier(str(config.parent), None).predict(CASES)
 
 
 @pytest.mark.parametrize("objective", ["masks", "pairs"])

@@ -13,7 +13,7 @@ VALIDATION_ONE_IN = 10
 
 
 @dataclass
-class Splits:
+class ClaimSplits:
     train: list[Claim]
     validation: list[Claim]
     test: list[Claim]
@@ -30,7 +30,7 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--max_eval", type=int, help="and of this many validation and test examples")
 
 
-def load_splits(arguments: argparse.Namespace, evidence_field: str | None) -> Splits:
+def load_splits(arguments: argparse.Namespace, evidence_field: str | None) -> ClaimSplits:
     """A tenth of the training claims is held out to choose the epoch. The test claims choose nothing."""
     if arguments.data.is_dir():
         from evigenerate.data.dataset import load_evidence_dataset
@@ -43,7 +43,7 @@ def load_splits(arguments: argparse.Namespace, evidence_field: str | None) -> Sp
     train, validation = [c for c in claims if not is_held_out(c)], [c for c in claims if is_held_out(c)]
     if not train or not validation:
         raise FicClaimError(f"{arguments.data}: {len(claims)} claims are too few to hold some out. Give 50 or more.")
-    return Splits(train, validation, test)
+    return ClaimSplits(train, validation, test)
 
 
 def is_held_out(claim: Claim) -> bool:

@@ -11,7 +11,7 @@ from hub_cards.runs import Run, public_name, rounded_scores, with_record
 from train_scripts.common.settings import TrainingSettings
 
 if TYPE_CHECKING:
-    from train_scripts.claims.data import Splits
+    from train_scripts.claims.data import ClaimSplits
     from train_scripts.common.loop import History
 
 RESULTS_FORMAT = 1
@@ -21,7 +21,7 @@ def write_results(
     folder: Path,
     arguments: argparse.Namespace,
     settings: TrainingSettings,
-    splits: "Splits",
+    splits: "ClaimSplits",
     history: "History",
     **details: Any,
 ) -> None:

@@ -22,7 +22,7 @@ WORDS_PER_CLAIM = 220
 _PRONOUNS = frozenset("he she they it him her them his their its".split())
 
 
-class Sources:
+class Retriever:
     """The sentences of some documents, searched by meaning and by their rare words together."""
 
     def __init__(self, documents: Sequence[Document], embedder: Embedder | None = None) -> None:
@@ -32,7 +32,7 @@ class Sources:
         self._embedder = embedder or Embedder()
 
     @classmethod
-    def read(cls, paths: Sequence[Path | str]) -> "Sources":
+    def read(cls, paths: Sequence[Path | str]) -> "Retriever":
         documents = [read_document(path) for path in dict.fromkeys(map(Path, paths))]
         for document in documents:
             for reason in dict.fromkeys(part.reason for part in document.left_out):
