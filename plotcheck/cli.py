@@ -14,6 +14,7 @@ from plotcheck.run import run
 
 EPILOG = """\
 examples:
+  plotcheck --app
   plotcheck novel.docx
   plotcheck novel.docx --output report.html
   plotcheck novel.docx --output marked.docx --ignore dismissed.txt
@@ -26,14 +27,26 @@ exit codes: 0 no findings, 1 findings, 2 an error, 3 part of the text went unche
 def main(argv: list[str] | None = None) -> int:
     parser = _parser()
     options = parser.parse_args(argv)
-    if bool(options.files) == options.setup:
+    if options.app:
+        given = {name for name, value in vars(options).items() if value != parser.get_default(name) and value != []}
+        if given - {"app", "port", "no_browser"}:
+            parser.error("--app takes only --port and --no-browser. The rest is chosen in the app")
+    elif options.port is not None or options.no_browser:
+        parser.error("--port and --no-browser go with --app")
+    elif bool(options.files) == options.setup:
         parser.error("--setup takes no FILE" if options.setup else "the following arguments are required: FILE")
     try:
-        return run_command("plotcheck", lambda: _setup(options) if options.setup else run(options))
+        return run_command("plotcheck", lambda: (_app if options.app else _setup if options.setup else run)(options))
     except Exception:
         # Left alone, a crash would exit with 1, which means findings.
         traceback.print_exc()
         return EXIT_ERROR
+
+
+def _app(options: argparse.Namespace) -> None:
+    from plotcheck.app import serve
+
+    serve(options.port, open_browser=not options.no_browser)
 
 
 def _setup(options: argparse.Namespace) -> None:
@@ -43,7 +56,7 @@ def _setup(options: argparse.Namespace) -> None:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="plotcheck",
-        usage="%(prog)s FILE... [options]",
+        usage="%(prog)s FILE... [options]\n       %(prog)s --app [--port N] [--no-browser]",
         description="Find the places where a manuscript contradicts itself.\n"
         "Your text stays on this machine unless you give --base-url, or choose a server with --setup.",
         epilog=EPILOG,
@@ -63,11 +76,21 @@ def _parser() -> argparse.ArgumentParser:
     add("--min-confidence", metavar="P", type=float, help="show findings from this confidence up, from 0 to 1")
     add("--model", metavar="DIR", help="check with a trained FicVer model, in place of the default engine")
 
+    add = parser.add_argument_group("in a browser").add_argument
+    add("--app", action="store_true", help="open the app, a page that is served only to this machine")
+    add("--port", metavar="N", type=int, help="the app's port; 0 takes any free one")
+    add("--no-browser", action="store_true", help="only print the app's address")
+
     reports = parser.add_argument_group("reports")
     add = reports.add_argument
     add("--format", choices=FORMATS, help="text by default; extracted prints the text as it was read, unchecked")
     add("-o", "--output", metavar="PATH", type=Path, help="write the report here; its ending implies the format")
-    add("--bible", metavar="PATH", type=Path, help="also write the story bible, as .md, .json or .docx, or its timeline as .csv")
+    add(
+        "--bible",
+        metavar="PATH",
+        type=Path,
+        help="also write the story bible, as .md, .json or .docx, or its timeline as .csv",
+    )
     add_force_option(reports)
 
     add = parser.add_argument_group("from draft to draft (each may be given several times)").add_argument

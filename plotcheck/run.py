@@ -8,11 +8,13 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.processes import is_main_process, process_count
 from ficclaim_core.sharding import share_out
+from ficclaim_core.storage.files import read_text
 from ficclaim_core.storage.outputs import Outputs
 from ficclaim_core.terminal import EXIT_ERROR, EXIT_UNCHECKED, printable
 from ficclaim_core.text.cast import Identities
@@ -20,7 +22,7 @@ from plotcheck.bible import writing as bible_writing
 from plotcheck.bible.building import build_bible
 from plotcheck.choice import destination as text_destination
 from plotcheck.choice.command import Selection, read_chat_reply, select_llm
-from plotcheck.engine import Engine
+from plotcheck.engine import Engine, watching_findings
 from plotcheck.engine_choice import choose_engine
 from plotcheck.findings import Finding
 from plotcheck.inputs.baseline import read_baseline
@@ -64,6 +66,7 @@ def run(options: Namespace) -> int:
         [read_canon(path) for path in dict.fromkeys(options.canon)],
         {name for path in options.ignore for name in read_dismissals(path)},
         [old for path in options.baseline for old in read_baseline(path)] if options.baseline else None,
+        [read_text(path) for path in options.ignore if path.is_file()],
     )
     helpers = [*options.canon, *options.ignore, *options.baseline, *options.chat_reply]
     inputs = read_inputs(options.files, helpers)
@@ -84,7 +87,7 @@ def run(options: Namespace) -> int:
     code = EXIT_CLEAN
     if form != "extracted" and not options.dry_run and not options.chat:
         replies = [read_chat_reply(path) for path in options.chat_reply] or None
-        with _accounted(stories, selection, criteria):
+        with _accounted(stories, selection, criteria), watching_findings(partial(_tell_early, stories, criteria)):
             engine = choose_engine(options.model, selection.llm, selection.task, replies)
             code = _check(stories, engine, Outcome(criteria, unread=inputs.unread), destination)
     elif is_main_process() and form == "extracted":
@@ -112,6 +115,15 @@ def _check(stories: list[Manuscript], engine: Engine, outcome: Outcome, destinat
         return EXIT_UNCHECKED
     # A launcher takes any code above 0 for a crash, and findings are none.
     return EXIT_FINDINGS if outcome.findings and process_count() == 1 else EXIT_CLEAN
+
+
+def _tell_early(stories: list[Manuscript], criteria: Criteria, findings: list[Finding]) -> None:
+    """Only those that the report will show."""
+    seen = {*criteria.dismissed, *(name for old in criteria.baseline or () for name in old.ids)}
+    seen.update(*(story.resolved_ids for story in stories))
+    for finding in findings:
+        if seen.isdisjoint(finding.ids) and finding.confidence >= (criteria.min_confidence or 0):
+            logger.info(f"Found already: {finding.explanation}")
 
 
 def _refuse_conflicts(options: Namespace, form: str) -> None:

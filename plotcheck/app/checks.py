@@ -100,8 +100,8 @@ class CheckQueue:
                 check.stage = "Getting ready"
                 check.worker = WorkerProcess(book.cache, check_draft, book, request, key, self._settings.choose_engine)
             check.worker.result(check.hear)
-        except (FicClaimError, OSError) as error:
-            fault = str(error)
+        except Exception as error:
+            fault = str(error) or repr(error)
         with self._lock, suppress(FicClaimError):
             if not check.is_stopped:
                 del self.running[book_id]

@@ -10,7 +10,9 @@ from pydantic import TypeAdapter
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.storage.files import read_json, write_json
 from ficclaim_core.storage.versions import require_known_format
+from ficclaim_core.text.cast import Identities
 from plotcheck.choice import Choice
+from plotcheck.engine import Fact
 from plotcheck.findings import Report
 
 T = TypeVar("T")
@@ -72,6 +74,9 @@ class CheckRecord:
     """By a finding's id."""
     resolved_in_word: list[str]
     canon: list[str]
+    identities: Identities
+    model_facts: list[Fact] | None
+    """A language model's notes, for the style sheet. The default engine's facts are read from the text when needed."""
     headline: str
     about: list[str]
 

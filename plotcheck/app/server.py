@@ -35,7 +35,11 @@ def serve(port: int | None = None, open_browser: bool = True, settings: AppSetti
         try:
             stack.enter_context(FileLock(settings.folder / "app.lock", blocking=False))
         except Timeout:
-            return _announce("plotcheck is already running at {}", read_text(address_file), open_browser)
+            address = read_text(address_file)
+            print(f"plotcheck is already running at {address}", flush=True)
+            if open_browser:
+                webbrowser.open(address)
+            return
         listener = stack.enter_context(_listen(port))
         address = f"http://{HOST}:{listener.getsockname()[1]}/"
         write_text(address_file, address)
@@ -47,10 +51,12 @@ def serve(port: int | None = None, open_browser: bool = True, settings: AppSetti
         for number in (signal.SIGINT, signal.SIGTERM):
             stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
         state.checks.resume()
-        _announce("plotcheck is at {} (Ctrl-C stops it)", address, open_browser)
+        print(f"plotcheck is at {address} (Ctrl-C stops it)", flush=True)
+        if open_browser:
+            # Some browsers do not return until they are closed.
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         with suppress(KeyboardInterrupt):
             server.run()
-    return None
 
 
 def _listen(port: int | None) -> socket.socket:
@@ -60,10 +66,3 @@ def _listen(port: int | None) -> socket.socket:
         if port is None:
             return _listen(0)
         raise FicClaimError(f"Port {port} is taken or not allowed. Give another --port, or leave it out.") from None
-
-
-def _announce(message: str, address: str, open_browser: bool) -> None:
-    print(message.format(address), flush=True)
-    if open_browser:
-        # Some browsers do not return until they are closed.
-        threading.Thread(target=webbrowser.open, args=[address]).start()

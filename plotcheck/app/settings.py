@@ -30,5 +30,6 @@ class AppSettings:
     """How many findings below the engine's threshold the writer may ask to see."""
     words_per_minute: int = 20_000
     """Of the default engine on a laptop, for the estimate before a check."""
+    loading_seconds: int = 30
     download_megabytes: int = 1_200
     """The default engine's models."""

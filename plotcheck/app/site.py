@@ -10,7 +10,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, SecurityEr
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.text.document import plain
 from plotcheck.app.library import NoSuchBookError
-from plotcheck.app.views import books, checking, exports, findings, model
+from plotcheck.app.views import books, checking, exports, findings, model, sheet
 from plotcheck.app.views.context import AppState, current_state
 from plotcheck.app.worklist import NotCheckedError
 from plotcheck.reports.html import JINJA_OPTIONS
@@ -42,7 +42,7 @@ def create_site(state: AppState) -> Flask:
     site.add_template_filter(plain)
     page = str(files("plotcheck.reports") / "page")
     site.register_blueprint(Blueprint("report", __name__, page, "/report", template_folder=page))
-    for views in (books, checking, findings, exports, model):
+    for views in (books, checking, findings, sheet, exports, model):
         site.register_blueprint(views.routes)
     site.before_request(_refuse_other_sites)
     site.after_request(_add_headers)
@@ -80,4 +80,5 @@ def _explain(error: Exception) -> ResponseReturnValue:
         message = f"That is more than the limit of {limits}. Leave out pictures and research, or export the text."
     if request.accept_mimetypes.best == "application/json":
         return jsonify(error=message), status
-    return render_template("message.html", title="That did not work", message=message, links_home=True), status
+    page = render_template("message.html", title="That did not work", message=message, links_home=True, status=status)
+    return page, status

@@ -39,16 +39,18 @@ def pinned_facts(steps: Sequence[WriterStep]) -> list[str]:
 
 def identities(steps: Sequence[WriterStep]) -> Identities:
     """Of a merge and a split of one name, the later counts."""
-    merges: list[tuple[str, ...]] = []
+    merges: list[list[str]] = []
     splits: list[str] = []
     for step in steps:
         if step.action == "merge":
-            merges.append(step.subjects)
+            merges.append([*step.subjects])
             splits = [name for name in splits if name not in step.subjects]
         elif step.action == "split":
-            splits += step.subjects
-            merges = [tuple(name for name in group if name not in step.subjects) for group in merges]
-    return Identities(tuple(group for group in merges if len(group) > 1), tuple(dict.fromkeys(splits)))
+            # A name that was merged goes back to how it was, with its other forms.
+            others = [group for group in merges if step.subjects[0] not in group]
+            splits += step.subjects if others == merges else ()
+            merges = others
+    return Identities(merges, list(dict.fromkeys(splits)))
 
 
 def canon_criteria(facts: Sequence[str]) -> Criteria:

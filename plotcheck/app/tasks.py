@@ -4,20 +4,27 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ficclaim_core.errors import FicClaimError
+from ficclaim_core.progress import progress
 from ficclaim_core.text.document import Sentence
 from plotcheck.app.library import StoredBook
 from plotcheck.app.records import CheckRecord, CheckRequest, save_record
-from plotcheck.app.steps import canon_criteria, pinned_facts
+from plotcheck.app.sheets import keep_sheet
+from plotcheck.app.steps import canon_criteria, identities, pinned_facts
 from plotcheck.choice import Choice, destination
 from plotcheck.engine import Engine
-from plotcheck.llm import Plan, plan_check, usage_line
+from plotcheck.inputs.manuscript import Manuscript
+from plotcheck.llm import LLMEngine, Plan, plan_check, usage_line
 from plotcheck.reports.outcome import Outcome
 from plotcheck.reports.summary import caveat_lines, headline, scope_lines
 from plotcheck.review import review
 
 
 def sentences_to_check(book: StoredBook) -> Sequence[Sentence]:
-    return canon_criteria(pinned_facts(book.record.steps)).with_canon(book.folder(book.latest).read().manuscript)
+    return canon_criteria(pinned_facts(book.record.steps)).with_canon(_story(book))
+
+
+def _story(book: StoredBook) -> Manuscript:
+    return replace(book.folder(book.latest).read().manuscript, identities=identities(book.record.steps))
 
 
 def plan_draft(book: StoredBook, choice: Choice, key: str | None) -> Plan:
@@ -29,7 +36,7 @@ def check_draft(book: StoredBook, request: CheckRequest, key: str | None, choose
     text, choice = folder.read(), request.choice
     llm = choice.open(key, max_cost=request.max_cost) if choice else None
     engine = choose_engine(None, llm, choice.task if choice else "auto", request.replies or None)
-    story, criteria = text.manuscript, replace(canon_criteria(canon), min_confidence=0)
+    story, criteria = _story(book), replace(canon_criteria(canon), min_confidence=0)
     checked = review(story, engine, criteria)
     outcome = Outcome(criteria, [checked], text.unread)
     if outcome.skipped and outcome.checked_nothing:
@@ -38,6 +45,8 @@ def check_draft(book: StoredBook, request: CheckRequest, key: str | None, choose
     findings = sorted(
         [*checked.report.findings, *checked.dismissed], key=lambda each: (order[each.passage.file], each.passage.start)
     )
+    # Given the same sentences as the check, a model answers from its cache.
+    facts = engine.facts(criteria.with_canon(story)) if isinstance(engine, LLMEngine) else None
     record = CheckRecord(
         text.digest,
         replace(checked.report, findings=findings),
@@ -45,7 +54,11 @@ def check_draft(book: StoredBook, request: CheckRequest, key: str | None, choose
         {finding.id: story.characters_in(finding) for finding in findings},
         sorted(story.resolved_ids),
         canon,
+        story.identities,
+        facts and [fact for fact in facts if fact.span.file in order],
         headline(outcome),
         [*scope_lines(outcome), *([destination(llm), usage_line(llm)] if llm else []), *caveat_lines(outcome)],
     )
     save_record(folder.check_path, record)
+    for _ in progress([story], "Making the style sheet"):
+        keep_sheet(folder, story, record)

@@ -100,7 +100,7 @@ class Worklist:
         ]
 
     def page_text(self) -> PageText:
-        return PageText([*canon_criteria(self.check.canon).canon_documents, *self.text.manuscript.documents])
+        return PageText(self.text.manuscript.documents, canon_criteria(self.check.canon).canon_documents)
 
     def cards(self, findings: Sequence[Finding], text: PageText) -> list[FindingCard]:
         cards = [finding_card(n, each, text, self.check.characters[each.id]) for n, each in enumerate(findings)]

@@ -65,6 +65,11 @@ def changed_words(before: str, after: str) -> list[Bounds]:
     return _places(after, set(_words(after)) - set(_words(before)))
 
 
+def shared_words(text: str, other: str) -> list[Bounds]:
+    """Where `text` has the words of `other`, but for the small ones."""
+    return _places(text, set(_words(other)) - _SMALL_WORDS)
+
+
 def _clashing_words(finding: Finding, evidence: str) -> tuple[set[str], set[str]]:
     """For each quote, the first guess that picks a few of the words that the other quote lacks."""
     ours, theirs = _words(finding.passage.quote), _words(evidence)

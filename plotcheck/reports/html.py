@@ -23,7 +23,7 @@ JINJA_OPTIONS: dict[str, Any] = {"autoescape": True, "trim_blocks": True, "lstri
 
 
 def html_page(outcome: Outcome) -> str:
-    text = PageText([*outcome.criteria.canon_documents, *outcome.documents])
+    text = PageText(outcome.documents, outcome.criteria.canon_documents)
     found = [(finding, review.story) for review in outcome.reviews for finding in review.report.findings]
     cards = [finding_card(index, each, text, story.characters_in(each)) for index, (each, story) in enumerate(found)]
     title = outcome.reviews[0].story.title if len(outcome.reviews) == 1 else f"{len(outcome.reviews)} stories"

@@ -61,8 +61,9 @@ class Stretch:
 
 
 class PageText:
-    def __init__(self, documents: Sequence[Document]) -> None:
-        self.locator = Locator(documents)
+    def __init__(self, documents: Sequence[Document], canon: Sequence[Document] = ()) -> None:
+        self.locator = Locator(documents, canon)
+        documents = [*canon, *documents]
         self._texts = {document.file: TypesetText(document) for document in documents}
         starts = [0, *accumulate(len(document.text) for document in documents)]
         self._starts = {document.file: start for document, start in zip(documents, starts, strict=False)}

@@ -16,13 +16,14 @@ def is_plain_text(document: Document) -> bool:
 
 
 class Locator:
-    def __init__(self, documents: Sequence[Document]) -> None:
-        self._documents = {document.file: document for document in documents}
+    def __init__(self, documents: Sequence[Document], canon: Sequence[Document] = ()) -> None:
+        self._documents = {document.file: document for document in (*canon, *documents)}
+        self._only_file = [document.file for document in documents if len(documents) == 1]
         self.file_names = _short_names(list(self._documents))
 
     def place(self, span: Span, with_file: bool = True) -> str:
-        """The file, if there are several, then the chapter, and the page, line or paragraph."""
-        file = self.file_names[span.file] if with_file and len(self._documents) > 1 else None
+        """The file, unless it is the whole book, then the chapter, and the page, line or paragraph."""
+        file = self.file_names[span.file] if with_file and span.file not in self._only_file else None
         return ", ".join(filter(None, (file, span.chapter, self._spot(span))))
 
     def _spot(self, span: Span) -> str:

@@ -25,6 +25,7 @@ def test_a_json_line_quotes_the_text_at_its_offsets(plotcheck, write):
         "explanation",
         "suggestion",
         "passage",
+        "places",
         "evidence",
         "format_version",
     }
@@ -133,7 +134,7 @@ def test_the_output_ending_implies_the_format(plotcheck, story, name, start):
         ("--format html --output sub", "is a folder"),
         ("--output report.pdf", "names no format"),
         ("--format docx", "--output"),
-        ("--bible bible.pdf", ".md or .json"),
+        ("--bible bible.pdf", ".md, .json or .docx"),
         ("sub/notes.md --bible bible.md", "--series"),
         ("--canon story.txt", "both as a manuscript and as --canon"),
         ("--min-confidence 80", "from 0 to 1"),

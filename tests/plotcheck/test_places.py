@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from ficclaim_core.readers import document_from_text
 from plotcheck.reports.typesetting import TypesetText
 from tests.support import word_files
+from tests.support.app import HeldEngine
 
 BLUE, RED = "Mara's eyes were blue.", "Mara's eyes were red."
 
@@ -116,3 +117,9 @@ def test_further_places_are_in_every_report(plotcheck, engine, write, monkeypatc
     assert page_of(plotcheck, book).xpath("//details//*[@data-key]/span")[0].text_content() == again
     plotcheck(book, "--output", "marked.docx"), plotcheck("marked.docx", "--output", "again.docx")
     assert [words for _, words, _ in word_files.comments("again.docx")] == [RED, again]
+
+
+def test_early_findings_are_told_unless_they_are_dismissed(command, story, write, monkeypatch):
+    monkeypatch.setattr("plotcheck.run.choose_engine", lambda *_: HeldEngine())
+    eyes = write("ids.txt", command(story, "--format", "jsonl").rows[0]["id"])
+    assert command(story, "--ignore", eyes).err == "Found already: The colour of Tom's hair changes.\n"

@@ -2,6 +2,7 @@
 
 import math
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from flask import Blueprint, redirect, render_template, request, url_for
@@ -42,11 +43,15 @@ def start(book_id: str) -> ResponseReturnValue:
     except FicClaimError as error:
         choice, choice_fault = None, str(error)
     text = book.folder(book.latest).read()
+    check = None
+    with suppress(FicClaimError):  # A new check replaces a damaged one.
+        check = book.folder(book.latest).check()
     last = next((draft.request for draft in reversed(book.record.drafts) if draft.request), None)
     return render_template(
         "start.html",
         book=book,
         text=text,
+        is_stale=check is not None and check.text_digest != text.digest,
         left_out=list(left_out_lines(text.manuscript)),
         pinned=pinned_facts(book.record.steps),
         route=request.args.get("route") or (last.route if last else "private"),
@@ -120,7 +125,7 @@ def status(book_id: str) -> ResponseReturnValue:
         total = max(megabytes, state.settings.download_megabytes)
         left = f"{megabytes:,} of about {total:,} MB. This happens only once."
         return news | {"stage": "Downloading the engine's models", "share": megabytes / total, "left": left}
-    if check.total and check.done < check.total:
+    if check.total and check.total > 1 and check.done < check.total:
         news["share"] = check.done / check.total
         if check.seconds_left is not None:
             news["left"] = f"{_about(check.seconds_left).capitalize()} left in this step"
@@ -181,7 +186,8 @@ def _downloading(since: float) -> int | None:
 
 
 def _engine_seconds(book: StoredBook) -> float:
-    return 60 * book.latest.words / current_state().settings.words_per_minute
+    settings = current_state().settings
+    return settings.loading_seconds + 60 * book.latest.words / settings.words_per_minute
 
 
 def _about(seconds: float) -> str:

@@ -49,7 +49,8 @@ def trial() -> ResponseReturnValue:
     choice = Choice(form["model"].strip(), form["base_url"].strip(), form.get("window", type=int), price)
     result = try_choice(choice, _key())
     state.tried = result.choice, _key()
-    return {"passed": result.passed, "lines": result.summary}
+    *details, verdict = result.summary
+    return {"passed": result.passed, "lines": [verdict, *details]}
 
 
 @routes.post("/save")

@@ -31,7 +31,7 @@ def word_copies(outcome: Outcome, output: Path) -> Iterator[tuple[Path, bytes]]:
     stories = [review.story for review in outcome.reviews]
     sources = distinct_sources(stories)
     names = copy_names(stories, output)
-    locator = Locator([*outcome.criteria.canon_documents, *outcome.documents])
+    locator = Locator(outcome.documents, outcome.criteria.canon_documents)
     for name, group in zip(names, [sources] if len(names) == 1 else [[one] for one in sources], strict=True):
         yield name, marked_copy(group, outcome.findings, locator)
 

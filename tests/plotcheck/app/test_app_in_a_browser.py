@@ -1,0 +1,81 @@
+import json
+import re
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+
+from benchmarks.record import ROOT
+from benchmarks.reports.browser import find, press
+
+
+@pytest.fixture
+def launch(tmp_path, monkeypatch):
+    monkeypatch.setenv("FICCLAIM_DATA", str(tmp_path / "data"))
+
+    def launch():
+        command = [sys.executable, "-m", "tests.support.app"]
+        server = stack.enter_context(subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True))
+        stack.callback(server.terminate)
+        return server, re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
+
+    with ExitStack() as stack:
+        yield launch
+
+
+def test_a_taken_port_gets_one_line(command, tmp_path, monkeypatch):
+    monkeypatch.setenv("FICCLAIM_DATA", str(tmp_path))
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = command("--app", "--no-browser", "--port", taken.getsockname()[1])
+    assert (result.code, result.err.count("\n")) == (2, 1) and "is taken" in result.err
+
+
+@pytest.mark.parametrize("arguments", ["--app a.txt", "--app --llm mock", "a.txt --port 1"])
+def test_options_that_would_be_ignored_are_refused(command, arguments):
+    with pytest.raises(SystemExit, match="2"):
+        command(*arguments.split())
+
+
+@pytest.mark.slow
+def test_from_a_folder_to_a_pinned_fact_across_a_crash(launch, chromium, command, write, hold):
+    write("The Quay/1.txt", "We met Mara. Mara's eyes were blue. Tom's hair was red.")
+    folder = write("The Quay/2.txt", "Mara's eyes were brown. Tom's hair was black.").parent
+    server, address = launch()
+    assert address in command("--app", "--no-browser").out
+    chromium.get_log("performance")
+    chromium.get(address)
+    find(chromium, "#folder").send_keys(str(folder.resolve()))
+    find(chromium, "#go").click()
+    assert "brown" in find(chromium, "#early .finding").text
+
+    chromium.get("about:blank")
+    server.kill(), server.wait(), hold.unlink()
+    server, second = launch()
+    chromium.get(second)
+    find(chromium, ".shelf a").click()
+    find(chromium, ".finding.current [data-status=dismissed]").click()
+    find(chromium, ".reason input").send_keys("contact lenses\n")
+    press(chromium, "f")
+    find(chromium, "#undo[title*=fixed]")
+    chromium.refresh()
+    assert find(chromium, "#nothing").text == "You have been through them all."
+    press(chromium, "u")
+    assert "hair" in find(chromium, ".finding.current").text
+    find(chromium, "label:has([value=dismissed])").click()
+    assert find(chromium, ".finding.current .reason input").get_attribute("value") == "contact lenses"
+
+    find(chromium, "a[href$=sheet]").click()
+    find(chromium, "[data-name=Mara] summary").click()
+    find(chromium, "[data-name=Mara] .fact .chip").click()
+    find(chromium, ".fact:has([aria-pressed=true]) .jump").click()
+    assert find(chromium, "#context mark").text == "Mara's eyes were blue."
+    find(chromium, ".brand").click()
+    find(chromium, "form[action$=quit] button").click()
+    assert server.wait(30) == 0
+
+    events = [json.loads(entry["message"])["message"] for entry in chromium.get_log("performance")]
+    urls = [event["params"]["request"]["url"] for event in events if event["method"] == "Network.requestWillBeSent"]
+    assert all(url.startswith((address, second, "data:", "chrome")) for url in urls)
+    assert chromium.get_log("browser") == []
