@@ -42,7 +42,7 @@ def run_all(url, out):
     rank, codes = os.environ.get("RANK", "0"), []
     for module, arguments in commands:
         cache = f"caches/{out}-{rank}-{len(codes)}"
-        with patch.dict(os.environ, FICCLAIM_CACHE=cache, OPENAI_API_KEY=f"rank-{rank}"):
+        with patch.dict(os.environ, FICCLAIM_CACHE=cache, FICCLAIM_API_KEY=f"rank-{rank}"):
             codes.append(module.main(arguments))
     return codes
 
