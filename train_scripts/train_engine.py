@@ -12,7 +12,7 @@ from pathlib import Path
 from ficclaim_core.storage.outputs import Outputs, add_force_option
 from hub_cards.options import add_push_options
 from train_scripts.common.hub import run_trainer
-from train_scripts.common.settings import start_accelerator
+from train_scripts.common.settings import add_tracker_option, start_accelerator
 from train_scripts.engine.recipe import SHIPPED_RECIPE, EngineRecipe
 
 
@@ -21,11 +21,17 @@ def main(argv: list[str] | None = None) -> int:
         prog="train_engine", description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     add = parser.add_argument
-    add("data", type=Path, nargs="?", help="a folder whose stories/ holds public-domain stories (see docs/engine.md)")
+    add(
+        "data",
+        type=Path,
+        nargs="?",
+        help="what `ficclaim download` wrote (default: learn from the bundled stories alone)",
+    )
     add("--output_dir", type=Path, required=True, help="for the weights and every step's work")
     add("--recipe", type=Path, default=SHIPPED_RECIPE, help="a TOML file (default: that of the shipped weights)")
     add("--start_from", type=Path, help="weights whose ranker and matcher are kept, and whose judges learn on")
     add("--scale", type=float, default=1.0, help="multiplies the judges' numbers of examples")
+    add_tracker_option(parser)
     add_force_option(parser)
     add_push_options(parser)
     arguments = parser.parse_args(argv)
@@ -37,7 +43,8 @@ def main(argv: list[str] | None = None) -> int:
 
         from train_scripts.engine.steps import EngineTraining
 
-        EngineTraining(start_accelerator(0), recipe, arguments.data, work, outputs, start, arguments.scale).run()
+        accelerator = start_accelerator(0, arguments)
+        EngineTraining(accelerator, recipe, arguments.data, work, outputs, start, arguments.scale).run()
 
     return run_trainer(parser.prog, arguments, run, subfolder="weights")
 

@@ -13,7 +13,13 @@ from ficclaim_core.storage.files import read_json_lines
 from ficclaim_core.storage.outputs import add_force_option
 from hub_cards.options import add_push_options
 from train_scripts.common.hub import model_outputs, run_trainer
-from train_scripts.common.settings import TrainingSettings, add_training_options, settings_from, start_accelerator
+from train_scripts.common.settings import (
+    TrainingSettings,
+    add_tracker_option,
+    add_training_options,
+    settings_from,
+    start_accelerator,
+)
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -28,6 +34,7 @@ def main(argv: list[str] | None = None) -> int:
     parser.add_argument("--rank", type=int, default=16, help="LoRA's rank (default: 16)")
     parser.add_argument("--start_from", type=Path, help="an adapter to go on training")
     add_training_options(parser, TrainingSettings(batch_size=8, learning_rate=5e-4))
+    add_tracker_option(parser)
     add_force_option(parser)
     add_push_options(parser)
     arguments = parser.parse_args(argv)
@@ -41,7 +48,7 @@ def main(argv: list[str] | None = None) -> int:
         pairs = [Pair.from_row(row) for row in read_json_lines(arguments.pairs)]
         shape = AdapterShape(arguments.base, arguments.layers, arguments.rank)
         train_adapter(
-            start_accelerator(settings.seed),
+            start_accelerator(settings.seed, arguments),
             shape,
             pairs,
             settings,

@@ -1,7 +1,7 @@
 """Scores an engine on planted continuity errors, at its default threshold and along the whole curve.
 
-python -m benchmarks.engine.planted DATA --name planted-local-stories
-python -m benchmarks.engine.planted DATA --name planted-local-novel --cases novel
+python -m benchmarks.engine.planted --name planted-local-stories
+python -m benchmarks.engine.planted --name planted-local-novel --cases novel
 """
 
 import argparse
@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.engine.planted_cases import PlantedStory, load_planted
+from benchmarks.inputs import add_data_argument, data_folder
 from benchmarks.record import ROOT, record
 from ficclaim_core.llm import add_llm_arguments, llm_from_arguments
 from ficclaim_core.models.embedding import Embedder
@@ -75,7 +76,8 @@ def plot(curve: list[dict[str, Any]], default: dict[str, Any], path: Path) -> No
 
 
 def measure(options: argparse.Namespace) -> None:
-    stories = load_planted(options.data, options.data / "planted" / f"{options.cases}.jsonl")[: options.limit]
+    data = data_folder(options.data, "public-domain", "public-domain-long", "reddit", "books")
+    stories = load_planted(data, data / "planted" / f"{options.cases}.jsonl")[: options.limit]
     engine, embedder = choose_engine(options.model, llm_from_arguments(options)), Embedder()
     checked: Checked = []
     baseline: Checked = []
@@ -105,7 +107,7 @@ def measure(options: argparse.Namespace) -> None:
     }
     given = {"cases": options.cases, "limit": options.limit, "model": options.model, "llm": options.llm}
     flags = " ".join(f"--{name} {value}" for name, value in given.items() if value)
-    command = f"python -m benchmarks.engine.planted DATA --name {options.name} {flags}"
+    command = f"python -m benchmarks.engine.planted --name {options.name} {flags}"
     details = {"threshold": engine.default_min_confidence, "words": counts["words"], "skipped": skipped}
     record(options.name, command, tables, **details)
     plot(curve, figures(counts), ROOT / "docs" / "images" / f"{options.name}.png")
@@ -114,7 +116,7 @@ def measure(options: argparse.Namespace) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path, help="a folder with stories/, novels/ and planted/")
+    add_data_argument(parser)
     parser.add_argument("--name", required=True, help="of the results file and the plot")
     parser.add_argument("--cases", choices=("stories", "novel"), default="stories")
     parser.add_argument("--limit", type=int, help="only the first N stories")

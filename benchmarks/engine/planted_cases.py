@@ -9,7 +9,8 @@ from typing import Any
 from ficclaim_core.storage.files import read_json_lines, read_text
 from ficclaim_core.text.document import Span
 from plotcheck import Finding
-from train_scripts.engine.slips import Change, changed
+from train_scripts.engine.edits import change_of
+from train_scripts.engine.slips import changed
 
 Bounds = tuple[int, int]
 
@@ -26,7 +27,7 @@ class PlantedStory:
     cases: list[dict[str, Any]]
 
     def text(self, version: str) -> str:
-        return changed(self.original, (Change(*case["edit"], case[version]) for case in self.cases))
+        return changed(self.original, (change_of(case, version) for case in self.cases))
 
     def moved(self, bounds: Sequence[int], version: str) -> Bounds:
         """Where a stretch of the original lies in a version."""

@@ -1,8 +1,9 @@
 """The default engine's speed and memory on whole novels, as ratios within one run. Needs a POSIX system.
 
-    python -m benchmarks.engine.speed DATA
+    python -m benchmarks.engine.speed
 
 Times are CPU seconds of the whole `plotcheck` command, from an empty cache, so other jobs matter little.
+The runs with AVX2 alone stand for most laptops: the maths libraries are told to use nothing newer.
 """
 
 import argparse
@@ -15,6 +16,7 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from benchmarks.inputs import add_data_argument, data_folder
 from benchmarks.record import record
 from ficclaim_core.models.embedding import Embedder, nearest
 from ficclaim_core.models.nli import DEFAULT_NLI
@@ -23,9 +25,11 @@ from ficclaim_core.storage.files import read_text, write_text
 
 PLAIN_NEIGHBOURS = 5
 PLAIN_SAMPLE = 40
+AVX2 = dict.fromkeys(("ONEDNN_MAX_CPU_ISA", "MKL_ENABLE_INSTRUCTIONS"), "AVX2") | {"ATEN_CPU_CAPABILITY": "avx2"}
+SAMPLE_CHARACTERS = 60_000
 
 
-class Run(NamedTuple):
+class TimedRun(NamedTuple):
     words: int
     seconds: float
     gigabytes: float
@@ -35,15 +39,15 @@ class Run(NamedTuple):
         return {"run": name, **figures}
 
 
-def run_plotcheck(book: Path, cache: Path) -> Run:
+def run_plotcheck(book: Path, cache: Path, **variables: str) -> TimedRun:
     output = cache / "findings.jsonl"
-    command = [sys.executable, "-m", "plotcheck", str(book), "--output", str(output)]
-    process = subprocess.Popen(command, env=os.environ | {"FICCLAIM_CACHE": str(cache)})
+    command = [sys.executable, "-m", "plotcheck", str(book), "--output", str(output), "--local"]
+    process = subprocess.Popen(command, env=os.environ | {"FICCLAIM_CACHE": str(cache)} | variables)
     _, status, usage = os.wait4(process.pid, 0)
     if os.waitstatus_to_exitcode(status) not in (0, 1):
         raise SystemExit(f"plotcheck failed on {book}")
     gigabytes = usage.ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
-    return Run(len(read_text(book).split()), usage.ru_utime + usage.ru_stime, gigabytes)
+    return TimedRun(len(read_text(book).split()), usage.ru_utime + usage.ru_stime, gigabytes)
 
 
 def plain_seconds(book: Path) -> float:
@@ -89,6 +93,12 @@ def measure(novels: Path, scratch: Path) -> None:
         "speed against the plain way": round(plain / first.seconds, 1),
         "re-check against the first check (%)": round(100 * again.seconds / first.seconds, 1),
     }
+    sample = scratch / "sample.txt"
+    write_text(sample, read_text(book)[:SAMPLE_CHARACTERS])
+    runs.append(run_plotcheck(sample, scratch / "sample").row("its first chapters"))
+    for dtype in ("int8", "float32"):
+        run = run_plotcheck(sample, scratch / dtype, FICCLAIM_DTYPE=dtype, **AVX2)
+        runs.append(run.row(f"the same with AVX2 alone, in {dtype}"))
     # The longer book takes most of the time, so a run that is stopped there keeps the rest.
     _record(runs, ratios)
     long = run_plotcheck(novels / "war-and-peace.txt", scratch / "two")
@@ -97,12 +107,12 @@ def measure(novels: Path, scratch: Path) -> None:
 
 
 def _record(runs: list[dict[str, Any]], ratios: dict[str, float]) -> None:
-    record("local-speed", "python -m benchmarks.engine.speed DATA", {"runs": runs, "ratios": [ratios]})
+    record("local-speed", "python -m benchmarks.engine.speed", {"runs": runs, "ratios": [ratios]})
     print(*runs, ratios, sep="\n", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder with novels/")
+    add_data_argument(parser)
     with tempfile.TemporaryDirectory() as folder:
-        measure(parser.parse_args().data / "novels", Path(folder))
+        measure(data_folder(parser.parse_args().data, "books") / "novels", Path(folder))

@@ -28,7 +28,7 @@ _QUANTITY = re.compile(
     rf"|{_SMALL}|twice|thrice|\d+(?:[,.:]\d+)*)\b",
     re.IGNORECASE,
 )
-_CAPITALISED = ("weekday", "month", "feast", "nation", "make")
+CAPITALISED_SLOTS = ("weekday", "month", "feast", "nation", "make", "faith")
 _ONLY_NOUNS = ("season", "body", "mark", "garment", "jewel", "animal", "vehicle", "tool", "container", "message", "job")
 
 
@@ -100,10 +100,9 @@ def _listed(token: Token) -> Iterator[tuple[int, int, tuple[str, str]]]:
                     yield token.start + part.start(), token.start + part.end(), filler
         return
     is_verb = token.tag[:2] in ("VB", "MD")
-    for slot, value in fillers.get(word) or (
-        () if is_verb else fillers.get(token.lemma) or fillers.get(word.removesuffix("s"), ())
-    ):
-        if slot in _CAPITALISED and (not token.text[0].isupper() or token.tag == "MD"):
+    forms = [word] if is_verb else [word, token.lemma, word.removesuffix("s")]
+    for slot, value in next((fillers[form] for form in forms if form in fillers), []):
+        if slot in CAPITALISED_SLOTS and (not token.text[0].isupper() or token.tag == "MD"):
             continue
         if not (is_verb and slot in _ONLY_NOUNS):
             yield token.start, token.end, (slot, value)

@@ -56,7 +56,7 @@ class Contexts:
         return np.array([numbers.setdefault(lemma, len(numbers)) for lemma in lemmas])
 
     def _rows(self, bags: Iterable[Mapping[Hashable, float]]) -> sparse.csr_array:
-        starts, columns, weights = [0], [], []
+        starts, columns, weights = [0], list[int](), list[float]()
         for bag in bags:
             columns += [self.columns.setdefault(term, len(self.columns)) for term in bag]
             weights += bag.values()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ficclaim_core.text.cast import TITLES
-from ficclaim_core.text.details import NAME, NUMBER, ORDINAL, Detail, slot_kinds
+from ficclaim_core.text.details import CAPITALISED_SLOTS, NAME, NUMBER, ORDINAL, Detail, slot_kinds
 from ficclaim_core.text.story import Story
 from modeling_ficver.book.contexts import beside, content_words, head_of, mention_of, owner_of
 from modeling_ficver.book.detail_graph import units_of
@@ -63,6 +63,7 @@ def explain_values(story: Story, doubtful: Detail, other: Detail) -> Explanation
     """Such as: Owen's age is “twenty-six” earlier, and “thirty-one” here."""
     subject, kind = _subject(story, doubtful, other)
     wrong, right = _words(story, doubtful), _words(story, other)
+    right = right if doubtful.slot in CAPITALISED_SLOTS else right.lower()
     where = "in your notes" if is_canon(story[other.sentence]) else "earlier" if other < doubtful else "later"
     text = f"{capitalised(subject)} is “{right}” {where}, and “{wrong}” here."
     tags = {story.tokens[one.sentence][one.last - 1].tag.endswith("S") for one in (doubtful, other)}
@@ -104,7 +105,7 @@ def replaced(quote: str, wrong: str, right: str, everywhere: bool = False) -> st
     pattern = re.compile(rf"(?:\b(an?)( ))?(?<!\w)({re.escape(wrong)})(?!\w)", 0 if everywhere else re.IGNORECASE)
 
     def mended(match: re.Match[str]) -> str:
-        word = right if everywhere else capitalised(right) if match[3][0].isupper() else right.lower()
+        word = right if everywhere else capitalised(right) if match[3][0].isupper() else right
         article = match[1] and match[1][0] + "n" * bool(re.match(r"(?i)[aeiu]|o(?!ne)", word)) + match[2]
         return (article or "") + word
 

@@ -82,7 +82,7 @@ class _Groups:
             if not _is_of_names(suspect) and not group.places:
                 group.evidence += [n for n in (suspect.evidence, suspect.passage) if n not in (*taken, *group.evidence)]
         else:
-            return
+            own = []
         self._register(group, own)
 
     def _keys(self, suspect: Suspect) -> tuple[list[Hashable], list[Hashable]]:

@@ -75,17 +75,17 @@ def mine_pairs(model: FicVerBookModel, faulty: FaultyStory) -> Iterator[MinedPai
     shown: list[tuple[str, int]] = []
     for suspect in suspects + model.sentence_suspects(story):
         source = suspect.source if suspect.source in (SENTENCE, DETAIL) else NAME
-        slip, reading = shown_slip(faulty, suspect), suspect.reading(story)
-        if sum(len(side.split()) for side in reading) > LONGEST_PAIR_WORDS:
+        slip, (earlier, later) = shown_slip(faulty, suspect), suspect.reading(story)
+        if len(f"{earlier} {later}".split()) > LONGEST_PAIR_WORDS:
             continue
         if slip is not None and shown.count((source, slip)) < PAIRS_PER_SLIP:
-            yield MinedPair(source, suspect.prior, *reading, faulty.slips[slip].kind, (source, slip) not in shown)
+            yield MinedPair(source, suspect.prior, earlier, later, faulty.slips[slip].kind, (source, slip) not in shown)
             shown.append((source, slip))
         # A changed sentence may contradict more than its listed evidence, unless every mention of its fact is marked.
         elif slip is None and (
             changed.isdisjoint((suspect.passage, suspect.evidence)) or (faulty.facts and source != SENTENCE)
         ):
-            yield MinedPair(source, suspect.prior, *reading, None, False)
+            yield MinedPair(source, suspect.prior, earlier, later, None, False)
 
 
 def choose_pairs(mined: Sequence[MinedPair], errors: int, sound: int, hardness: Sequence[float]) -> list[Pair]:

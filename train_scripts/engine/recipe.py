@@ -69,11 +69,15 @@ class EngineRecipe:
         tables = parse_toml(read_text(path), str(path))
         try:
             return cls(
-                data=DataSettings(**tables["data"]),
-                model=tables["model"],
-                calibration=CalibrationSettings(**tables["calibration"]),
-                **{name: JudgeSettings.from_table(**tables[name]) for name in ("screen", "judge")},
-                **{name: TrainingSettings(**tables[name]) for name in ("ranker", "matcher", "linker", "name_scorer")},  # type: ignore[arg-type]
+                DataSettings(**tables["data"]),
+                TrainingSettings(**tables["ranker"]),
+                TrainingSettings(**tables["matcher"]),
+                TrainingSettings(**tables["linker"]),
+                TrainingSettings(**tables["name_scorer"]),
+                JudgeSettings.from_table(**tables["screen"]),
+                JudgeSettings.from_table(**tables["judge"]),
+                tables["model"],
+                CalibrationSettings(**tables["calibration"]),
             )
         except (KeyError, TypeError) as error:
             raise FicClaimError(f"{path}: not a recipe ({error}). Start from a copy of {SHIPPED_RECIPE}.") from None
