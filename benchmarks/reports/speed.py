@@ -1,61 +1,94 @@
-"""How quick the HTML report is on a very long book: `python -m benchmarks.reports.speed DATA`."""
+"""How quick the app and the HTML report are on a very long book: `python -m benchmarks.reports.speed DATA`."""
 
 import argparse
 import random
-import statistics
 import sys
 import tempfile
 import time
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from benchmarks.record import record
-from benchmarks.reports.browser import open_browser, wait_until_painted
-from ficclaim_core.storage.files import write_text
+from benchmarks.record import Rows, record
+from benchmarks.reports.app import PATIENCE_SECONDS, check, drop, running_app
+from benchmarks.reports.browser import find, open_browser, wait_until_painted
 from ficclaim_core.terminal import run_command
+from ficclaim_core.text.document import Sentence
+from plotcheck.app import AppSettings
+from plotcheck.engine import Fact
 from plotcheck.findings import KINDS, Finding, Report
-from plotcheck.inputs.loading import read_inputs
-from plotcheck.reports.html import html_page
-from plotcheck.reports.outcome import Outcome
-from plotcheck.review import Criteria, Review
 
-BOOKS = {"the-sign-of-the-four": 20, "war-and-peace": 300}
-KEY_PRESSES = "jejejdjeje"
+BOOK, FINDINGS = "war-and-peace.txt", 300
 _PRESS = 'document.body.dispatchEvent(new KeyboardEvent("keydown", { key: arguments[0], bubbles: true }))'
 
 
-def made_up_outcome(book: Path, count: int) -> Outcome:
+class RandomEngine:
     """Findings between random sentences: only their number and their spread matter here."""
-    [story], chance = read_inputs([book]).stories, random.Random(0)
-    findings = []
-    for index in sorted(chance.sample(range(1, len(story.sentences)), count)):
-        passage, evidence = story.sentences[index].span, story.sentences[chance.randrange(index)].span
-        findings.append(Finding(chance.choice(KINDS), chance.uniform(0.5, 1), "Made up.", None, passage, (evidence,)))
-    return Outcome(Criteria(), [Review(story, Report(findings), 0.5)])
+
+    default_min_confidence = 0.5
+
+    def __init__(self, *_choices: Any) -> None:
+        self._chance = random.Random(0)
+
+    def check(self, sentences: Sequence[Sentence]) -> Report:
+        findings, chance = [], self._chance
+        for index in sorted(chance.sample(range(1, len(sentences)), FINDINGS)):
+            passage, evidence = sentences[index].span, sentences[chance.randrange(index)].span
+            findings.append(
+                Finding(chance.choice(KINDS), chance.uniform(0.5, 1), "Made up.", None, passage, (evidence,))
+            )
+        return Report(findings)
+
+    def facts(self, sentences: Sequence[Sentence]) -> list[Fact]:
+        return []
 
 
-def measure(book: Path, count: int, folder: Path) -> dict[str, Any]:
-    outcome, page = made_up_outcome(book, count), folder / f"{book.stem}.html"
-    began = time.process_time()
-    write_text(page, html_page(outcome))
-    writing = time.process_time() - began
-    with open_browser(folder) as browser:
+def _steps(browser: Any, address: str, book: Path, folder: Path) -> Iterator[str | None]:
+    """Does each step and then names it. One without a name is not reported."""
+    drop(browser, address, book)
+    yield "drop the book"
+    check(browser)
+    home = browser.current_url.removesuffix("/findings")
+    yield None
+    browser.refresh()
+    yield f"open its {FINDINGS} findings"
+    browser.execute_script(_PRESS, "j")
+    yield "go to the next"
+    browser.execute_script(_PRESS, "d")
+    find(browser, "#undo:enabled")
+    yield "dismiss it"
+    browser.get(f"{home}/sheet")
+    yield "open the style sheet"
+    second = find(browser, ".entry + .entry").get_attribute("data-name")
+    find(browser, ".entry summary").click()
+    (field := find(browser, ".entry[open] input")).clear()
+    field.send_keys(f"{second}\n")
+    find(browser, "#undo[title*=merging]", PATIENCE_SECONDS)
+    yield "merge two names"
+    for name, pattern in (("marked", "*.docx"), ("report", "*.html")):
+        browser.get(f"{home}/exports/{name}")
+        while not any(path.stat().st_size for path in folder.glob(pattern)):
+            time.sleep(0.2)
+        yield f"save the {'marked Word copy' if name == 'marked' else name}"
+    browser.get(next(folder.glob("*.html")).as_uri())
+    yield "open that report"
+
+
+def measure(book: Path, folder: Path) -> Rows:
+    rows = []
+    with running_app(AppSettings(folder, RandomEngine)) as address, open_browser(folder) as browser:
+        browser.command_executor.client_config.timeout = PATIENCE_SECONDS
         browser.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
-        browser.get(page.as_uri())
-        moments = [_busy_seconds(browser)]
-        for key in KEY_PRESSES:
-            browser.execute_script(_PRESS, key)
-            moments.append(_busy_seconds(browser))
-    return {
-        "book": book.stem,
-        "words": f"{len(outcome.documents[0].text.split()):,}",
-        "findings": count,
-        "page, MB": round(page.stat().st_size / 1e6, 1),
-        "to write, CPU s": round(writing, 1),
-        "to open, CPU s": round(moments[0], 1),
-        "a key press, median CPU ms": round(1000 * statistics.median(b - a for a, b in pairwise(moments))),
-    }
+        before, page = (time.process_time(), 0.0), None
+        for step in _steps(browser, address, book, folder):
+            now = time.process_time(), _busy_seconds(browser)
+            # A new page starts a new count.
+            page, earlier = browser.execute_script("return performance.timeOrigin"), page
+            seconds = now[0] - before[0], now[1] - before[1] * (page == earlier)
+            if step:
+                rows.append({"step": step, "app, CPU s": round(seconds[0], 2), "page, CPU s": round(seconds[1], 2)})
+            before = time.process_time(), now[1]
+    return rows
 
 
 def _busy_seconds(browser: Any) -> float:
@@ -68,14 +101,13 @@ def _busy_seconds(browser: Any) -> float:
 def main(argv: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder that holds novels/")
-    parser.add_argument("--pages", type=Path, help="keep the pages in this folder")
+    parser.add_argument("--keep", type=Path, help="an empty folder in which to keep the app's books and the exports")
     options = parser.parse_args(argv)
 
     def run() -> None:
         with tempfile.TemporaryDirectory() as scratch:
-            folder = (options.pages or Path(scratch)).resolve()
-            rows = [measure(options.data / "novels" / f"{name}.txt", count, folder) for name, count in BOOKS.items()]
-        record("report_speed", "python -m benchmarks.reports.speed DATA", {"page": rows})
+            rows = measure(options.data / "novels" / BOOK, (options.keep or Path(scratch)).resolve())
+        record("report_speed", "python -m benchmarks.reports.speed DATA", {"steps": rows})
 
     return run_command("report_speed", run)
 

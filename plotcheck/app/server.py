@@ -1,6 +1,7 @@
 """Serving the app on loopback, once for each folder of books."""
 
 import _thread
+import logging
 import signal
 import socket
 import threading
@@ -46,6 +47,8 @@ def serve(port: int | None = None, open_browser: bool = True, settings: AppSetti
         # The answer to the Quit button needs a moment to leave.
         state = AppState(settings, quit=lambda: threading.Timer(0.3, _thread.interrupt_main).start())
         stack.callback(state.checks.close)
+        # A page asks for its files all at once, which is no overload.
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         limit = 2 * settings.largest_upload
         server = create_server(create_site(state), sockets=[listener], threads=8, max_request_body_size=limit)
         for number in (signal.SIGINT, signal.SIGTERM):
