@@ -18,7 +18,6 @@ from hub_cards.runs import RECORD_KEY, Run, Summarise, is_hub_id
 CARD = "README.md"
 SHIPPED = Path(__file__).parent / "rendered" / "shipped.json"
 """What is known of the package's own weights beyond their `results.json`, by `weights_hash`."""
-NEWEST_FORMAT = 1
 
 _MANIFEST, _SCRIPT, _DESCRIPTION = "ficclaim.json", "builder/ficclaim.py", "evidence_dataset.json"
 _ADAPTERS_OF_ENGINE = ("matcher", "screen", "judge")
@@ -26,6 +25,7 @@ _ENGINE_PROVENANCE = "The table is the large judge's. Each adapter's folder has 
 # Only what a trainer writes is sent, so checkpoints, notes and keys that share the folder stay at home.
 _MODEL_FILES = (
     "*.safetensors *.safetensors.index.json config.json adapter_config.json generation_config.json "
+    "processor_config.json "
     "configuration_*.py modeling_*.py tokenizer.json tokenizer_config.json special_tokens_map.json added_tokens.json "
     "tokenizer.model spiece.model spm.model vocab.json vocab.txt merges.txt "
     f"corrector.json calibration.json validation.json blend.json results.json stories.json predictions.jsonl {PLOT}"
@@ -109,7 +109,7 @@ def _kind_of(folder: Path) -> str:
     if _is_engine(folder):
         _existing(folder, [f"{adapter}/adapter_model.safetensors" for adapter in _ADAPTERS_OF_ENGINE])
         return "engine"
-    model_type = str(_record(folder / "config.json").get("model_type"))
+    model_type = str(_record(folder / "config.json", newest=2).get("model_type"))
     if model_type.startswith("ficver"):
         return "ficver"
     if model_type == "evigenerate-verifier":
@@ -149,12 +149,12 @@ def _existing(folder: Path, names: list[str]) -> dict[str, Path]:
     return {name: folder / name for name in names}
 
 
-def _record(path: Path) -> dict[str, Any]:
+def _record(path: Path, newest: int = 1) -> dict[str, Any]:
     """A JSON file that one of our commands wrote, or nothing if it is not there."""
     if not path.is_file():
         return {}
     record = json.loads(path.read_bytes())
-    if max(record.get(key, 0) for key in ("format", "format_version")) > NEWEST_FORMAT:
+    if max(record.get(key, 0) for key in ("format", "format_version")) > newest:
         raise HubError(f"{path}: written by a newer release. Upgrade ficclaim.")
     return record
 

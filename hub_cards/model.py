@@ -4,18 +4,19 @@ import io
 import re
 from typing import Any
 
+from hub_cards.legend import MEANINGS
 from hub_cards.rendering import render
 from hub_cards.runs import Run, is_hub_id, public_name
 
 PLOT = "results.png"
 
-# For each kind of model: the Hub's nearest task, the library that loads it, and its tags.
+# For each kind of model: the task that `pipeline` loads it with, the library that loads it, and its tags.
 _KINDS = {
-    "ficver": ("text-classification", "transformers", ["fiction", "plot-hole-detection"]),
-    "verifier": ("text-classification", "transformers", ["claim-verification"]),
-    "corrector": ("text-generation", "peft", ["claim-correction", "lora"]),
+    "ficver": ("plot-hole-detection", "transformers", ["fiction", "plot-hole-detection"]),
+    "verifier": ("evigenerate-verify", "transformers", ["claim-verification"]),
+    "corrector": ("evigenerate-correct", "peft", ["claim-correction", "lora"]),
     "judge": ("text-classification", "peft", ["fiction", "plot-hole-detection", "lora"]),
-    "engine": ("text-classification", None, ["fiction", "plot-hole-detection"]),
+    "engine": ("plot-hole-detection", "transformers", ["fiction", "plot-hole-detection"]),
 }
 
 
@@ -33,7 +34,7 @@ def model_card(kind: str, run: Run, name: str, *, on_hub: bool = False, plot: st
         "model-index": _model_index(run, task, name.rpartition("/")[2]) if run.scores else None,
     }
     base = run.base and public_name(run.base)
-    return render(f"{kind}.md", metadata, run=run, name=name, base=base, on_hub=on_hub, plot=plot)
+    return render(f"{kind}.md", metadata, run=run, name=name, base=base, on_hub=on_hub, plot=plot, meanings=MEANINGS)
 
 
 def model_plot(run: Run) -> bytes | None:

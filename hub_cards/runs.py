@@ -23,6 +23,8 @@ class Run:
     """On the test split."""
     baseline_name: str = ""
     baseline_scores: dict[str, float] = field(default_factory=dict)
+    story_blind_scores: dict[str, float] = field(default_factory=dict)
+    """Those of TF-IDF on single sentences."""
     losses: list[float] = field(default_factory=list)
     training: dict[str, Any] = field(default_factory=dict)
     """The rows of the card's provenance table."""

@@ -5,13 +5,14 @@ from typing import Any, ClassVar
 from transformers import AutoConfig, PreTrainedConfig
 from transformers.configuration_utils import SubConfigSpec
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class DetectorConfig(PreTrainedConfig):
     """What every model that scores a story's sentences has in common."""
 
     sub_configs_defaults: ClassVar = {"encoder_config": SubConfigSpec(AutoConfig, model_type="bert", optional=True)}
+    keys_to_ignore_at_inference: ClassVar = ["logits", "evidence_logits"]
     choices: ClassVar[dict[str, tuple[str, ...]]] = {"activation": ("sigmoid", "softmax")}
 
     format_version: int = FORMAT_VERSION
@@ -49,7 +50,7 @@ class DetectorConfig(PreTrainedConfig):
 
     @property
     def inputs(self) -> set[str]:
-        """What the processor must prepare: `embeddings`, `tokens`, `words`, `text`, `graph` or `entities`."""
+        """What it reads: `embeddings`, `tokens`, `words`, `text`, `graph`, `entities` or `ngrams`."""
         raise NotImplementedError
 
     @property
@@ -80,11 +81,14 @@ class FicVerConfig(DetectorConfig):
     num_attention_heads: int = 8
     intermediate_size: int = 160
     positions: bool = True
+    ngram_buckets: int = 0
+    """Above 0, a sentence's n-grams are hashed into this many learned vectors, and added to its embedding."""
+    ngram_size: int = 16
     entity_attention: bool = False
     """One more layer, in which a sentence attends only to those about the same entity."""
     evidence_head: bool = False
     reader_pairs: int = 0
-    """Above 0, the model's own encoder is a cross-encoder, and reads this many pairs for each sentence of a story."""
+    """Above 0 in a saved `reader`, whose own encoder is a cross-encoder: the pairs that it reads for each sentence."""
     rereader_config: dict | PreTrainedConfig | None = None
     """A larger cross-encoder with the same tokenizer, which reads the likeliest of those pairs again."""
     reread_share: float = 0.5
@@ -102,16 +106,13 @@ class FicVerConfig(DetectorConfig):
     edge_features: str = "embedding"
     readout: str = "sentence"
 
-    def __post_init__(self, **kwargs: Any) -> None:
-        super().__post_init__(**kwargs)
-        if not 0 <= self.reread_share <= 1:
-            raise ValueError(f"reread_share is {self.reread_share}: give a number from 0 to 1")
-
     @property
     def inputs(self) -> set[str]:
         wanted = {"embeddings" if self.encoder_config is None else "tokens"}
         if self.reader_pairs:
             wanted |= {"embeddings", "tokens", "entities"}
+        if self.ngram_buckets:
+            wanted.add("ngrams")
         if self.gnn != "none":
             wanted.add("graph")
         if self.entity_attention or self.evidence_head:

@@ -17,6 +17,7 @@ from .configuration_ficver import DetectorConfig
 
 # The score of what may not be chosen. It is finite, so that a row with no choice gives no NaN.
 EXCLUDED = -1e4
+IGNORED = -100
 PADDING_WORD, UNKNOWN_WORD = 0, 1
 RESERVED_WORDS = 2
 # Sentences whose lengths are within this ratio go through the encoder together.
@@ -34,6 +35,8 @@ class DetectorOutput(ModelOutput):
     """(stories, sentences), and 0 at padding."""
     evidence_logits: Tensor | None = None
     """(stories, sentences, sentences): how well the second sentence explains a flag on the first."""
+    flags: Tensor | None = None
+    """(stories, sentences): 1 where the probability is above the config's `threshold`."""
 
 
 class SilentLinear(nn.Linear):
@@ -45,6 +48,8 @@ class Detector(PreTrainedModel):
 
     main_input_name = "sentence_mask"
     _supports_sdpa = True
+    # The loss is a mean over the batch, which `Trainer` must divide among accumulation steps.
+    accepts_loss_kwargs = False
     training_dtype: torch.dtype | None = None
 
     def mixed_precision(self) -> AbstractContextManager[Any]:
@@ -59,28 +64,42 @@ class Detector(PreTrainedModel):
         self,
         sentence_mask: Tensor,
         labels: Tensor | None = None,
-        evidence_labels: Tensor | None = None,
+        sentences: list[list[str]] | None = None,
+        evidence_indices: Any = None,
         story_weights: Tensor | None = None,
         **inputs: Any,
     ) -> DetectorOutput:
-        """`story_weights` are the stories' shares of the loss, which are equal by default."""
+        """Score a batch that `FicVerProcessor` or `FicVerCollator` made.
+
+        Args:
+            sentence_mask: (stories, sentences), true at real sentences.
+            labels: The same shape: 1 for an error, 0 for a sound sentence and -100 for one to ignore.
+            sentences: The text, for the baselines that read nothing else.
+            evidence_indices: Unused. `Trainer` keeps for the collator only the columns that are named here.
+            story_weights: The stories' shares of the loss, which are equal by default.
+            inputs: The features, and `evidence_labels`: (stories, sentences, sentences), true at errors' evidence.
+        """
         mask = sentence_mask.bool()
-        logits, evidence_logits = self.score(mask, **inputs)
+        logits, evidence_logits = self.score(mask, sentences=sentences, **inputs)
         logits = logits.float().masked_fill(~mask, EXCLUDED)
-        probabilities = logits.softmax(-1) if self.config.activation == "softmax" else logits.sigmoid()
+        probabilities = mask * (logits.softmax(-1) if self.config.activation == "softmax" else logits.sigmoid())
         loss = None
         if labels is not None:
-            losses = self._sentence_losses(logits, labels.float() * mask, mask)
-            if evidence_logits is not None and evidence_labels is not None:
-                losses = losses + _evidence_losses(evidence_logits.float(), evidence_labels.bool()) / mask.sum(-1)
+            known = mask & (labels != IGNORED)
+            losses = self._sentence_losses(logits, labels.float() * known, known)
+            if evidence_logits is not None and (pointed := inputs.get("evidence_labels")) is not None:
+                losses = losses + _evidence_losses(evidence_logits.float(), pointed.bool()) / mask.sum(-1)
             loss = losses.mean() if story_weights is None else (losses * story_weights).sum()
-        return DetectorOutput(loss, logits, probabilities * mask, evidence_logits)
+        flags = (probabilities > self.config.threshold).long()
+        return DetectorOutput(loss, logits, probabilities, evidence_logits, flags)
 
-    def _sentence_losses(self, logits: Tensor, labels: Tensor, mask: Tensor) -> Tensor:
+    def _sentence_losses(self, logits: Tensor, labels: Tensor, known: Tensor) -> Tensor:
         if self.config.activation == "softmax":
-            return -(logits.log_softmax(-1) * labels).sum(-1) / labels.sum(-1).clamp(min=1)
+            return -(logits.masked_fill(~known, EXCLUDED).log_softmax(-1) * labels).sum(-1) / labels.sum(-1).clamp(
+                min=1
+            )
         losses = functional.binary_cross_entropy_with_logits(logits, labels, reduction="none")
-        return (losses * mask).sum(-1) / mask.sum(-1)
+        return (losses * known).sum(-1) / known.sum(-1).clamp(min=1)
 
     @torch.no_grad()
     def _init_weights(self, module: nn.Module) -> None:

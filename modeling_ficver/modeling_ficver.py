@@ -10,7 +10,6 @@ from .configuration_ficver import FicVerConfig
 from .modeling_detector import (
     EXCLUDED,
     Detector,
-    DetectorOutput,
     SentenceEncoder,
     SilentLinear,
     other_sentences,
@@ -22,6 +21,8 @@ from .modeling_reader import PairRanker, PairReader
 
 # Positions stay a small part of the input, since an error is as likely in one place as in another.
 POSITION_SCALE = 0.2
+# The n-grams must count for as much as the embedding within an epoch, without being learned by heart.
+NGRAM_GAIN, NGRAM_DROPOUT = 8.0, 0.3
 # The pointer starts as a search by similarity, which a small dataset could not teach it.
 SIMILARITY_SCALE = 10.0
 # The rivals' weights must grow to about 1 within a few hundred updates.
@@ -40,6 +41,7 @@ class FicVerModel(Detector):
         self.sentence_encoder = SentenceEncoder(config) if encodes else None
         input_size = config.own_encoder_size if encodes else config.embedding_size
         self.projection = nn.Sequential(nn.Linear(input_size, size), nn.LayerNorm(size))
+        self.ngram_encoder = NgramEncoder(config) if config.ngram_buckets else None
         self.graph_encoder = None if config.gnn == "none" else GraphEncoder(config)
         reads_own_nodes = config.gnn != "none" and config.readout == "sentence"
         self.graph_projection = nn.Linear(config.gnn_size, size) if reads_own_nodes else None
@@ -52,27 +54,15 @@ class FicVerModel(Detector):
         self.ranker = PairRanker(config) if config.reader_pairs else None
         self.reader = PairReader(config) if config.reader_pairs else None
         self.rereader = PairReader(config, again=True) if config.reader_pairs and config.rereader_config else None
-        self.rivalry = Rivalry(config.rivals) if config.rivals else None
+        self.rivalry = TopScoreShift(config.rivals) if config.rivals else None
         self.post_init()
-
-    def forward(
-        self,
-        sentence_mask: Tensor,
-        labels: Tensor | None = None,
-        evidence_labels: Tensor | None = None,
-        story_weights: Tensor | None = None,
-        **inputs: Any,
-    ) -> DetectorOutput:
-        output = super().forward(sentence_mask, labels, evidence_labels, story_weights, **inputs)
-        reader = self.reader if self.training else None
-        if reader is not None and reader.learns and labels is not None and evidence_labels is not None:
-            output.loss = output.loss + reader.loss(output.evidence_logits, labels, evidence_labels.bool(), **inputs)
-        return output
 
     def score(self, sentence_mask: Tensor, **inputs: Any) -> tuple[Tensor, Tensor | None]:
         embeddings = inputs["sentence_embeddings"] if self.sentence_encoder is None else self.sentence_encoder(**inputs)
         with self.mixed_precision():
             states = self.projection(embeddings).float()
+        if self.ngram_encoder is not None:
+            states = states + self.ngram_encoder(**inputs)
         features = [] if self.graph_encoder is None else [self.graph_encoder(sentence_mask, **inputs)]
         if self.graph_projection is not None:
             states = states + self.graph_projection(features[0])
@@ -94,15 +84,30 @@ class FicVerModel(Detector):
             evidence_logits = logits.unsqueeze(-1) + self.ranker(
                 states, sentence_mask, self.reader.transformer.get_input_embeddings(), **inputs
             )
-            # The ranking and the reader learn apart, each on the pairs that teach it most.
-            if not self.training:
-                for reader in filter(None, (self.reader, self.rereader)):
-                    evidence_logits = reader(evidence_logits, sentence_mask, **inputs)
+            for reader in filter(None, (self.reader, self.rereader)):
+                evidence_logits = reader(evidence_logits, sentence_mask, **inputs)
             logits = evidence_logits.logsumexp(-1)
         return logits if self.rivalry is None else self.rivalry(logits, sentence_mask), evidence_logits
 
 
-class Rivalry(nn.Module):
+class NgramEncoder(nn.Module):
+    """A vector for each sentence from its hashed n-grams, as in fastText."""
+
+    def __init__(self, config: FicVerConfig) -> None:
+        super().__init__()
+        self.vectors = nn.EmbeddingBag(config.ngram_buckets, config.ngram_size, mode="sum")
+        self.dropout = nn.Dropout(NGRAM_DROPOUT)
+        self.projection = nn.Linear(config.ngram_size, config.hidden_size)
+
+    def forward(self, ngram_ids: Tensor, ngram_counts: Tensor, **_: Any) -> Tensor:
+        """`ngram_counts` is (stories, sentences), and `ngram_ids` holds those sentences' ids end to end."""
+        counts = ngram_counts.flatten()
+        weights = self.dropout(NGRAM_GAIN * counts.float().rsqrt().repeat_interleave(counts))
+        bags = self.vectors(ngram_ids, counts.cumsum(0) - counts, per_sample_weights=weights.to(self.vectors.weight))
+        return self.projection(bags).unflatten(0, ngram_counts.shape)
+
+
+class TopScoreShift(nn.Module):
     """Lets sentences compete: a sentence's logit moves with the highest logits among the rest of its story."""
 
     def __init__(self, rivals: int) -> None:

@@ -1,4 +1,4 @@
-"""The evidence head that reads: it ranks a story's pairs of sentences, and an NLI cross-encoder judges the best."""
+"""What a saved `reader` scores with: it ranks a story's pairs of sentences, and a cross-encoder reads the best."""
 
 import math
 from typing import Any
@@ -19,12 +19,9 @@ WORD_GAIN, STATE_GAIN = 8.0, 0.5
 COMMON_TOKENS = 5000
 UNRELATED_BELOW = 0.3
 CUE_SIZE = 32
-# A few hundred updates must teach the ranking, so each moves it further than Adam's step.
 CUE_GAIN = 4.0
 # Few sentences are errors, and fewer pairs.
 PRIOR_LOG_ODDS = -7.0
-# In training, the sound pairs read for each contradiction, beside the twins of errors.
-DECOYS_PER_ERROR = 1
 
 
 class PairRanker(nn.Module):
@@ -102,28 +99,11 @@ class PairReader(HeldEncoder):
         names = {name.lower(): number for number, name in self.transformer.config.id2label.items()}
         self.contradiction = int(names.get("contradiction", 0))
 
-    @property
-    def learns(self) -> bool:
-        return any(weight.requires_grad for weight in self.parameters())
-
     def forward(self, priors: Tensor, mask: Tensor, **inputs: Any) -> Tensor:
         """`priors` with each story's likeliest pairs read. The others keep their odds."""
         budgets = [math.ceil(count * self.pairs_per_sentence) for count in mask.sum(-1).tolist()]
         chosen = torch.stack([_highest(story, budget) for story, budget in zip(priors, budgets, strict=True)])
         return priors.index_put(chosen.nonzero(as_tuple=True), self._read(chosen, **inputs), accumulate=True)
-
-    def loss(self, priors: Tensor, labels: Tensor, is_evidence: Tensor, **inputs: Any) -> Tensor:
-        """Reads each edit with its likeliest evidence, and the sound pairs that the ranking most suspects."""
-        priors = priors.detach()
-        errors, recorded = labels.bool().unsqueeze(-1), is_evidence.any(-1, keepdim=True)
-        best = functional.one_hot(priors.masked_fill(~is_evidence, EXCLUDED).argmax(-1), priors.shape[1])
-        given = best.bool() & recorded
-        contradictions = int((given & errors).sum())
-        decoys = (1 + DECOYS_PER_ERROR) * contradictions - int((given & ~errors).sum())
-        chosen = given | _highest(priors.masked_fill(errors | given, EXCLUDED), max(0, decoys))
-        targets = errors.expand_as(chosen)[chosen].float()
-        logits = self._read(chosen, **inputs) - math.log(1 + DECOYS_PER_ERROR)
-        return functional.binary_cross_entropy_with_logits(logits, targets)
 
     def _read(
         self, chosen: Tensor, input_ids: Tensor, attention_mask: Tensor, sentence_index: Tensor, **_: Any

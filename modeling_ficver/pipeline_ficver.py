@@ -1,23 +1,24 @@
 """`pipeline("plot-hole-detection")`, with the default engine's model or any other FicVer."""
 
-from typing import Any
+from collections.abc import Iterable, Mapping, Sized
+from typing import Any, cast
 
 from transformers import Pipeline
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.text.document import Document, Sentence
+from ficclaim_core.text.document import Sentence
 from modeling_ficver.book.modeling import FicVerBookModel
 from modeling_ficver.book.suspects import Suspect
 from modeling_ficver.configuration_ficver import DetectorConfig
 from modeling_ficver.inference import find_evidence, score_story
-from modeling_ficver.processing_ficver import FicVerProcessor
+from modeling_ficver.processing_ficver import FicVerProcessor, Story, refuse_bare_sentences, story_sentences
 from modeling_ficver.windows import Scores
 
 TASK = "plot-hole-detection"
 
 
 class PlotHolePipeline(Pipeline):
-    """Raw text in; out, the flagged sentences in story order, each with its offsets, score and evidence."""
+    """Text or a row in; out, the flagged sentences in story order, each with its offsets, score and evidence."""
 
     _load_processor = _load_image_processor = _load_video_processor = False
     _load_feature_extractor = _load_tokenizer = False
@@ -31,12 +32,20 @@ class PlotHolePipeline(Pipeline):
             self.story_processor = FicVerProcessor(model.config)
 
     def __call__(self, inputs: Any, **options: Any) -> Any:
-        """One story gives a list of flags, and several stories give a list of those. `threshold=0` gives all."""
-        if isinstance(inputs, list | tuple) and not inputs:
-            return []
+        """One story gives a list of flags, and several stories give a list of those.
+
+        Args:
+            inputs: A story's text, a dataset's row, or a list or a dataset of those.
+            options: `threshold` stands in for the model's own, and 0 gives every sentence.
+        """
+        if isinstance(inputs, Sized) and not isinstance(inputs, str | bytes | Mapping):
+            inputs = list(cast(Iterable[Story], inputs))
+            if not inputs:
+                return []
+            refuse_bare_sentences(inputs)
         # The windows of one story are batched, but transformers cannot pad graphs to batch several stories.
         options |= {"batch_size": 1, "num_workers": 0}
-        return super().__call__(list(inputs) if isinstance(inputs, tuple) else inputs, **options)
+        return super().__call__(inputs, **options)
 
     def save_pretrained(self, save_directory: Any, **options: Any) -> None:
         """Saves the model alone. A `custom_pipelines` entry would make every later load ask to trust remote code."""
@@ -45,10 +54,8 @@ class PlotHolePipeline(Pipeline):
     def _sanitize_parameters(self, threshold: float | None = None, **_: Any) -> tuple[dict, dict, dict]:
         return {}, {}, {} if threshold is None else {"threshold": threshold}
 
-    def preprocess(self, text: str) -> dict[str, Any]:
-        if not isinstance(text, str):
-            raise FicClaimError(f"A story was given as {type(text).__name__}. Give its text, or a list of texts.")
-        return {"sentences": Document(text).sentences}
+    def preprocess(self, story: Story) -> dict[str, Any]:
+        return {"sentences": story_sentences(story)}
 
     def _forward(self, inputs: dict[str, Any]) -> dict[str, Any]:
         if self.is_for_books:

@@ -26,6 +26,7 @@ class Window:
     """Each sentence by the model's own encoder. A trainer fills it in while that encoder does not learn."""
     word_ids: dict[str, list[int]] = field(default_factory=dict, repr=False)
     token_ids: dict[str, list[int]] = field(default_factory=dict, repr=False)
+    ngram_ids: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
 
 
 @dataclass

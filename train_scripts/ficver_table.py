@@ -14,12 +14,12 @@ from ficclaim_dataset.recipe import error_count
 from hub_cards.options import add_push_options, check_push, is_main_process, push_if_asked
 from hub_cards.upload import default_name
 from train_scripts.common.hub import summarise, write_card
-from train_scripts.common.settings import start_accelerator
+from train_scripts.common.settings import add_tracker_option, start_accelerator
 from train_scripts.ficver.catalogue import MODELS
 from train_scripts.ficver.options import add_subsample_options, positive
-from train_scripts.ficver.presets import PRESETS, Preset
 from train_scripts.ficver.results import read_results
-from train_scripts.ficver.table_datasets import TableDatasets
+from train_scripts.ficver.table.datasets import TableDatasets
+from train_scripts.ficver.table.presets import PRESETS, Preset
 
 logger = logging.getLogger(__name__)
 
@@ -36,6 +36,7 @@ def main(argv: list[str] | None = None) -> int:
     parser.add_argument("--dry_run", action="store_true", help="list the runs, and start none")
     parser.add_argument("--report_only", action="store_true", help="write the table from the finished runs")
     add_force_option(parser)
+    add_tracker_option(parser)
     group = parser.add_argument_group("changes to the preset")
     group.add_argument("--models", nargs="+", choices=MODELS, metavar="MODEL", help=", ".join(MODELS))
     group.add_argument("--configs", nargs="+", metavar="CONFIG")
@@ -52,13 +53,13 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _run(arguments: argparse.Namespace) -> None:
-    from train_scripts.ficver import table
+    from train_scripts.ficver.table import report
 
     output_dir = arguments.output_dir
     check_push(arguments, output_dir)
     outputs = Outputs(map(Path, arguments.stories), arguments.force)
     if not arguments.dry_run:
-        table.check_report(output_dir, outputs)
+        report.check_report(output_dir, outputs)
     if not arguments.report_only:
         preset, llm = _preset(arguments), llm_from_arguments(arguments)
         if arguments.dry_run:
@@ -69,17 +70,17 @@ def _run(arguments: argparse.Namespace) -> None:
 
         datasets = TableDatasets(arguments, preset)
         require_tools(run.experiment.recipe for run in preset.runs("") if not read_results(run.folder(output_dir)))
-        accelerator = start_accelerator(0)
+        accelerator = start_accelerator(0, arguments)
         with accelerator.main_process_first():
             runs = datasets.runs()
-        table.run_all(accelerator, runs, output_dir, llm, outputs)
+        report.run_all(accelerator, runs, output_dir, llm, outputs)
         accelerator.end_training()
         if not accelerator.is_main_process:
             return
-    table.write_report(output_dir, outputs)
+    report.write_report(output_dir, outputs)
     print(printable(f"The table is {output_dir / 'table.md'}."))
     if arguments.push_to_hub and is_main_process():
-        best = table.best_model(output_dir)
+        best = report.best_model(output_dir)
         logger.info(f"Pushing {best}, which did best on validation.")
         write_card(best)
         arguments.hub_model_id = arguments.hub_model_id or default_name(output_dir)

@@ -12,7 +12,6 @@ from train_scripts.ficver.options import (
     add_run_options,
     chosen_recipe,
     model_options,
-    probability,
     train_from,
     whole_number,
 )
@@ -23,6 +22,10 @@ _CHOICES = {
     "node_features": (("embedding", "one_hot"), "a node's input"),
     "edge_features": (("embedding", "word2vec"), "a relation's input"),
     "readout": (("sentence", "pooled"), "each sentence's own nodes, or one vector for the story"),
+}
+_COUNTS = {
+    "ngram_buckets": "hash each sentence's n-grams into N learned vectors",
+    "rivals": "set each score against the story's N highest",
 }
 _SWITCHES = {
     "clean_graph": "merge aliases and drop overlapping triples",
@@ -41,11 +44,9 @@ def main(argv: list[str] | None = None) -> int:
         group.add_argument(f"--{name}", choices=choices, help=f"{text} (default: {default})")
     for name, text in _SWITCHES.items():
         group.add_argument(f"--{name}", action=argparse.BooleanOptionalAction, help=text)
-    group.add_argument("--rivals", type=whole_number, metavar="N", help="set each score against the story's N highest")
-    pairs_help = "above 0, a cross-encoder reads N pairs for each sentence (default: 2 for the reader, else 0)"
-    group.add_argument("--reader_pairs", type=whole_number, metavar="N", help=pairs_help)
-    reread_help = "with an engine's two judges, the share of those pairs that the larger reads again (default: 0.5)"
-    group.add_argument("--reread_share", type=probability, metavar="P", help=reread_help)
+    for name, text in _COUNTS.items():
+        default = recipe.options.get(name, 0)
+        group.add_argument(f"--{name}", type=whole_number, metavar="N", help=f"{text} (default: {default})")
     group.add_argument("--init_from", metavar="DIR", help="go on from a saved model, whose architecture is kept")
     add_run_options(parser, recipe)
     add_push_options(parser)
@@ -54,7 +55,7 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _train(arguments: argparse.Namespace, recipe: TrainingRecipe) -> None:
-    options = model_options(arguments, *_CHOICES, *_SWITCHES, "rivals", "reader_pairs", "reread_share")
+    options = model_options(arguments, *_CHOICES, *_SWITCHES, *_COUNTS)
     if arguments.init_from and (changed := next(iter(options), arguments.encoder_from and "encoder")):
         raise FicClaimError(f"--init_from keeps the saved model's {changed}. Leave one of them out.")
     train_from(arguments, replace(recipe, options={}) if arguments.init_from else recipe.changed(**options))

@@ -1,13 +1,12 @@
 """Can one sentence, without its story, show whether an edit is an error?
 
-python -m benchmarks.dataset.grounded_shortcut DATA
+python -m benchmarks.dataset.grounded_shortcut [--grounded bundled published rules]
 """
 
 import argparse
 import re
 import tempfile
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,9 +17,11 @@ from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from benchmarks.record import record
+from benchmarks.inputs import add_data_argument, data_folder
+from benchmarks.record import RESULTS, record
 from ficclaim_core.models.embedding import DEFAULT_ENCODER
 from ficclaim_core.models.loading import fast_dtype, load_pretrained
+from ficclaim_core.storage.files import read_json
 from ficclaim_dataset import Recipe, build
 from ficclaim_dataset.folder import open_split
 from ficclaim_dataset.recipe import SPLITS
@@ -29,6 +30,7 @@ from train_scripts.common.loop import Batch, predict, train
 from train_scripts.common.settings import TrainingSettings, start_accelerator
 
 SETTINGS = TrainingSettings(epochs=3, batch_size=16, learning_rate=1e-4)
+EDITORS = ("bundled", "published", "rules")
 RULE_STORIES = 1000
 RESAMPLES = 500
 _NEGATIVE = re.compile(r"(?i)\b(?:not|no|never)\b|n't\b")
@@ -85,7 +87,7 @@ def with_interval(examples: list[Example], scorer: Scorer) -> str:
     return f"{roc_auc_score(labels, scores):.2f} ({low:.2f} to {high:.2f})"
 
 
-def measure(recipe: Recipe, scratch: Path) -> tuple[Row, list[Row]]:
+def measure(recipe: Recipe, scratch: Path) -> Row:
     build(recipe, scratch / "dataset", ["grounded"])
     examples = {split: edited_sentences(scratch / "dataset", split) for split in SPLITS}
     scorers: dict[str, Scorer] = {
@@ -95,49 +97,27 @@ def measure(recipe: Recipe, scratch: Path) -> tuple[Row, list[Row]]:
         "length": lambda some: [len(text) for text, _ in some],
     }
     scores = {name: with_interval(examples["test"], scorer) for name, scorer in scorers.items()}
-    sizes = [size(recipe.grounded, split, scratch / "dataset") for split in SPLITS]
-    return {"edits by": recipe.grounded, "test edits": len(examples["test"]), **scores}, sizes
+    return {"edits by": recipe.grounded, "test edits": len(examples["test"]), **scores}
 
 
-def size(name: str, split: str, folder: Path) -> Row:
-    rows = open_split(str(folder), "grounded", split).to_list()
-    count = partial(_negations_added, rows)
-    return {
-        "edits by": name,
-        "split": split,
-        "stories": len({row["story_id"] for row in rows}),
-        "rows": len(rows),
-        "errors": sum(len(row["error_indices"]) for row in rows),
-        "needing two sentences": sum(row["evidence_needed"].count(2) for row in rows),
-        "errors that add a negation": count(1),
-        "harmless edits that do": count(0),
-    }
-
-
-def _negations_added(rows: list[Row], label: int) -> int:
-    edits = [(row, index) for row in rows for index in row["edited_indices"] if row["labels"][index] == label]
-    return sum(
-        len(_NEGATIVE.findall(row["sentences"][index])) > len(_NEGATIVE.findall(row["original_sentences"][index]))
-        for row, index in edits
-    )
+def recipe_for(editor: str, data: Path | None) -> Recipe:
+    if editor == "bundled":
+        return Recipe()
+    name = "public-domain" if editor == "published" else "reddit"
+    stories = data_folder(data, name) / "stories" / f"{name.replace('-', '_')}.jsonl.gz"
+    return Recipe(stories=[stories], grounded=editor, max_stories=RULE_STORIES)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds stories/")
-    stories = parser.parse_args().data / "stories"
-    recipes = [
-        Recipe(stories=[stories / "public_domain.jsonl.gz"], grounded="published"),
-        Recipe(stories=[stories / "reddit.jsonl.gz"], max_stories=RULE_STORIES),
-    ]
-    tables: dict[str, list[Row]] = {"blind": [], "sizes": []}
-    for recipe in recipes:
+    add_data_argument(parser)
+    parser.add_argument("--grounded", nargs="+", choices=EDITORS, default=EDITORS, help="the rows to measure again")
+    options = parser.parse_args()
+    rows = {row["edits by"]: row for row in read_json(RESULTS / "grounded_shortcut.json")["tables"]["blind"]}
+    for editor in options.grounded:
         with tempfile.TemporaryDirectory() as scratch:
-            scores, sizes = measure(recipe, Path(scratch))
-        tables["blind"].append(scores)
-        tables["sizes"] += sizes
-        print(scores, flush=True)
-    record("grounded_shortcut", "python -m benchmarks.dataset.grounded_shortcut DATA", tables)
+            rows[editor] = measure(recipe_for(editor, options.data), Path(scratch))
+    record("grounded_shortcut", "python -m benchmarks.dataset.grounded_shortcut", {"blind": [*map(rows.get, EDITORS)]})
 
 
 if __name__ == "__main__":

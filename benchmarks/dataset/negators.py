@@ -1,31 +1,29 @@
 """Each negator's grammar and meaning.
 
-    python -m benchmarks.dataset.negators DATA --judge MODEL=URL [--negate-with MODEL[=URL]...]
+    python -m benchmarks.dataset.negators --judge MODEL=URL [--negate-with MODEL[=URL]...]
 
-Rule negators are compared with Hossain et al.'s negations. Then an LLM grades a sample from every negator, shuffled
-together with the reference negations, so that it cannot know whose each one is.
+An LLM grades a sample from every negator, shuffled so that it cannot know whose each negation is.
 """
 
 import argparse
 import json
 import random
-import re
 from collections import Counter
 from pathlib import Path
 
+from benchmarks.inputs import add_data_argument, data_folder
 from benchmarks.record import record
 from ficclaim_core.llm import LLM, open_llm
 from ficclaim_core.storage.files import read_json_lines
 from ficclaim_core.text.document import plain
 from ficclaim_core.text.sentences import sentence_texts
 from ficclaim_dataset.negators import BY_RULE, Rejection, open_negator
-from ficclaim_dataset.negators.checks import fault_of
 from ficclaim_dataset.negators.llm import negate_with
 from ficclaim_dataset.recipe import Recipe
 from ficclaim_dataset.sources.cleaning import strip_notes
 from ficclaim_dataset.tables import Row
 
-RULE_SAMPLE, LLM_SAMPLE, REFERENCE_SAMPLE = 150, 60, 50
+RULE_SAMPLE, LLM_SAMPLE = 150, 60
 PAIRS_PER_REQUEST = 50
 PROMPT = """Each numbered pair is a sentence A and a rewrite B that should negate it. Grade each pair twice.
 grammar: 1 if B is as grammatical and complete as A, else 0. Oddness of meaning does not count here.
@@ -41,27 +39,6 @@ Pair = tuple[str, str]
 def named_llm(argument: str) -> LLM:
     model, _, url = argument.partition("=")
     return open_llm(model, url or None, concurrency=64 if url else None, timeout=3600)
-
-
-def same_words(first: str, second: str) -> bool:
-    def spelled_out(text: str) -> list[str]:
-        text = text.lower().replace("won't", "will not").replace("can't", "can not").replace("cannot", "can not")
-        return re.findall(r"\w+", text.replace("n't", " not"))
-
-    return spelled_out(first) == spelled_out(second)
-
-
-def against_reference(name: str, reference: list[Pair]) -> Row:
-    results = open_negator(Recipe(negator=name))([sentence for sentence, _ in reference])
-    made = [
-        (ours, theirs) for ours, (_, theirs) in zip(results, reference, strict=True) if not isinstance(ours, Rejection)
-    ]
-    return {
-        "negator": name,
-        "sentences": len(reference),
-        "negated": f"{len(made) / len(reference):.0%}",
-        "of those, same words as the reference": f"{sum(same_words(*pair) for pair in made) / len(made):.0%}",
-    }
 
 
 def story_sentences(data: Path) -> list[str]:
@@ -102,28 +79,18 @@ def graded_row(name: str, results: list[tuple[str, str | Rejection]], grades: di
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds negation/ and stories/")
+    add_data_argument(parser)
     parser.add_argument("--judge", type=named_llm, required=True, metavar="MODEL=URL")
     parser.add_argument("--negate-with", type=named_llm, nargs="*", default=[], metavar="MODEL[=URL]")
     arguments = parser.parse_args()
-    hossain, paper = (
-        [(row["sentence"], row["negated"]) for row in read_json_lines(arguments.data / "negation" / name)]
-        for name in ("hossain2020.jsonl.gz", "paper_sample.jsonl")
-    )
-    sentences = story_sentences(arguments.data)
+    sentences = story_sentences(data_folder(arguments.data, "reddit"))
     made = {name: open_negator(Recipe(negator=name))(sentences) for name in BY_RULE}
     made |= {f"llm: {llm.model}": negate_with(llm, sentences[:LLM_SAMPLE]) for llm in arguments.negate_with}
     results = {name: list(zip(sentences, negations, strict=False)) for name, negations in made.items()}
-    results["reference: the paper's GPT-3.5"] = list(paper)
-    results["reference: the same, after our checks"] = [(old, fault_of(old, new) or new) for old, new in paper]
-    results["reference: Hossain et al."] = [*random.Random(0).sample(hossain, REFERENCE_SAMPLE)]
     pairs = {(old, new) for some in results.values() for old, new in some if not isinstance(new, Rejection)}
     grades = grade(arguments.judge, pairs)
-    tables = {
-        "graded": [graded_row(name, some, grades) for name, some in results.items()],
-        "reference": [against_reference(name, hossain) for name in BY_RULE],
-    }
-    command = "python -m benchmarks.dataset.negators DATA --judge MODEL=URL --negate-with MODEL=URL LOCAL_MODEL"
+    tables = {"graded": [graded_row(name, some, grades) for name, some in results.items()]}
+    command = "python -m benchmarks.dataset.negators --judge MODEL=URL --negate-with MODEL=URL LOCAL_MODEL"
     record("negators", command, tables, judge=arguments.judge.model)
 
 

@@ -1,4 +1,4 @@
-"""The LLM baseline on every config: `python -m benchmarks.ficver.llm DATA OUT --llm MODEL [--base-url URL]`.
+"""The LLM baseline on every config: `python -m benchmarks.ficver.llm OUT --llm MODEL [--base-url URL]`.
 
 Each story is drawn once, since every request is paid for, and more stories tell more than more draws.
 """
@@ -7,16 +7,17 @@ import argparse
 from pathlib import Path
 
 from benchmarks.ficver.plan import TablePlan
+from benchmarks.inputs import add_data_argument, data_folder
 from benchmarks.record import record
 from ficclaim_core.llm import add_llm_arguments, llm_from_arguments
 from ficclaim_core.terminal import run_command
 from ficclaim_dataset import Recipe
 from ficclaim_dataset.recipe import DEFAULT_CONFIGS, GROUNDED
 from train_scripts.common.settings import start_accelerator
-from train_scripts.ficver import table
 from train_scripts.ficver.catalogue import MODELS, Experiment
-from train_scripts.ficver.presets import TableRun
 from train_scripts.ficver.results import read_results
+from train_scripts.ficver.table import report
+from train_scripts.ficver.table.presets import TableRun
 
 TEST_STORIES = 30
 FIGURES = {
@@ -29,7 +30,7 @@ FIGURES = {
 
 
 def measure(arguments: argparse.Namespace) -> None:
-    plan = TablePlan(arguments.data / "stories", arguments.output_dir)
+    plan = TablePlan(data_folder(arguments.data, "public-domain", "reddit") / "stories", arguments.output_dir)
     grounded = plan.build_grounded()
     recipe = Recipe(stories=[plan.stories / "reddit.jsonl.gz"], max_stories=1000, draws=1)
     once = plan.build("reddit-once", recipe, [config for config in DEFAULT_CONFIGS if config != GROUNDED])
@@ -38,7 +39,7 @@ def measure(arguments: argparse.Namespace) -> None:
         for config in DEFAULT_CONFIGS
     ]
     folder = plan.output_dir / "llm"
-    table.run_all(start_accelerator(0), runs, folder, llm_from_arguments(arguments))
+    report.run_all(start_accelerator(0), runs, folder, llm_from_arguments(arguments))
     rows, splits = [], {}
     for run in runs:
         results, config = read_results(run.folder(folder)) or {}, run.experiment.config
@@ -46,14 +47,14 @@ def measure(arguments: argparse.Namespace) -> None:
         figures = {heading: f"{results[key]:.3f}" for heading, key in FIGURES.items() if key in results}
         regex = f"{results['baseline']['f1']:.3f}"
         rows.append({"config": config, "rows": test["rows"], "errors": test["errors"], "regex's F1": regex} | figures)
-    command = "python -m benchmarks.ficver.llm DATA OUT --llm MODEL --base-url URL"
-    stories = {config: lists["test"] for config, lists in table.story_lists(folder).items()}
+    command = "python -m benchmarks.ficver.llm OUT --llm MODEL --base-url URL"
+    stories = {config: lists["test"] for config, lists in report.story_lists(folder).items()}
     record("ficver-llm", command, {"test": rows}, splits=splits, stories=stories)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds stories/")
+    add_data_argument(parser)
     parser.add_argument("output_dir", type=Path)
     add_llm_arguments(parser)
     raise SystemExit(run_command("ficver_llm", lambda: measure(parser.parse_args())))

@@ -1,20 +1,15 @@
-"""The runs of FicVer's published table, at a scale that one core finishes in seven hours, and their datasets."""
+"""The runs of FicVer's published table, at a scale that one core finishes in about five hours, and their datasets."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 from typing import Any
 
-from benchmarks.dataset.grounded_edition import twin_rows
-from benchmarks.ficver.grounded_excerpts import excerpt_rows
-from ficclaim_core.storage.files import write_text
 from ficclaim_dataset import Recipe, build
 from ficclaim_dataset.recipe import GROUNDED, MIXED
-from modeling_ficver.book.modeling import SHIPPED_WEIGHTS
 from train_scripts.ficver.catalogue import MODELS, NLI_MODEL, Experiment, TrainingRecipe
-from train_scripts.ficver.presets import BATCH_SUFFIX, BATCH_SWEEP_CONFIG, PAPER_CONFIGS, PRESETS, TableRun
+from train_scripts.ficver.table.presets import BATCH_SUFFIX, BATCH_SWEEP_CONFIG, PAPER_CONFIGS, PRESETS, TableRun
 
 DRAWS = 10
 SEEDS = 3
@@ -30,12 +25,7 @@ ENCODER_STORIES = 1500
 # Each sentence of these goes through the tuned encoder once.
 STORIES_ON_TUNED_ENCODER = 160
 RIVALS = 6
-JUDGES_READER = "reader-judges"
-JUDGES_OPTIONS = {"reader_pairs": 4, "reread_share": 0.5}
 SWEPT = ("paper-none", "ficver-none")
-# These are trained again for longer, to show what the table's one epoch hides.
-LONG_MODELS = (*SWEPT, "paper-gatv2", "ficver-gatv2")
-LONG_CONFIG, LONG_EPOCHS, LONG_SUFFIX = "one_error", 8, "-long"
 
 
 @dataclass(frozen=True)
@@ -44,14 +34,11 @@ class TablePlan:
     output_dir: Path
 
     def build_datasets(self) -> None:
-        reddit, public = (self.stories / f"{name}.jsonl.gz" for name in ("reddit", "public_domain"))
+        reddit = self.stories / "reddit.jsonl.gz"
         configs = (*PAPER_CONFIGS, MIXED, *MANY_ERRORS)
         self.build("reddit", Recipe(stories=[reddit], max_stories=1000, draws=DRAWS), configs)
         self.build("reddit-all", Recipe(stories=[reddit], draws=3), ("five_errors",))
         self.build_grounded()
-        for path, rows in ((self._twins, twin_rows(public)), (self._excerpts, excerpt_rows(self.stories.parent))):
-            if not path.exists():
-                write_text(path, "".join(json.dumps(row) + "\n" for row in rows))
 
     def build_grounded(self) -> str:
         recipe = Recipe(stories=[self.stories / "public_domain.jsonl.gz"], grounded="published")
@@ -69,7 +56,8 @@ class TablePlan:
 
     def encoder(self) -> Experiment:
         """The story-blind classifier whose encoder the `blind` and `improved` rows share."""
-        recipe = _on_hard_sentences(lora_layers=12).changed(own_encoder_name=NLI_MODEL)
+        recipe = replace(MODELS["blind"], hard_sentences=True, lora_layers=12).trained(batch_size=32)
+        recipe = recipe.changed(own_encoder_name=NLI_MODEL)
         return Experiment(self._dataset("reddit-all"), "five_errors", recipe, ENCODER_STORIES, 5)
 
     def runs(self) -> Iterator[TableRun]:
@@ -79,7 +67,8 @@ class TablePlan:
             for name in ("regex", "textcnn", *SUBSAMPLES):
                 stories = None if config == GROUNDED else SUBSAMPLES.get(name)
                 yield from self._seeded(name, config, 1, max_train_stories=stories)
-            yield from self._on_twins() if config == GROUNDED else self._on_tuned_encoder(config, ("blind", *IMPROVED))
+            if config != GROUNDED:
+                yield from self._on_tuned_encoder(config, ("blind", *IMPROVED))
         for config in PAPER_CONFIGS:
             jointly = self._experiment(config, MODELS["improved-none"], max_train_stories=STORIES_ON_TUNED_ENCODER)
             yield TableRun("improved-none-joint", jointly)
@@ -92,16 +81,6 @@ class TablePlan:
             recipe = recipe if name == "blind" else recipe.changed(rivals=RIVALS)
             yield TableRun(name, self._experiment(config, recipe, **changes))
 
-    def _on_twins(self) -> Iterator[TableRun]:
-        recipes = [("reader", MODELS["reader"]), ("blind", _on_hard_sentences(lora_layers=6))]
-        for name, seed in product(IMPROVED, range(SEEDS)):
-            recipes.append((name, replace(_recipe(name, GROUNDED, seed), lora_rank=0)))
-        for name, recipe in recipes:
-            yield TableRun(name, self._experiment(GROUNDED, recipe, train_rows=str(self._twins)))
-        recipe = replace(MODELS["reader"], lora_rank=0).changed(**JUDGES_OPTIONS).trained(batch_size=4)
-        changes = {"train_rows": str(self._excerpts), "encoder_from": str(SHIPPED_WEIGHTS)}
-        yield TableRun(JUDGES_READER, self._experiment(GROUNDED, recipe, **changes))
-
     def _sweeps(self) -> Iterator[TableRun]:
         for config in MANY_ERRORS:
             for name in ("regex", *SWEPT):
@@ -110,17 +89,6 @@ class TablePlan:
         for name, size in product(SWEPT, BATCH_SIZES):
             recipe = _recipe(name, BATCH_SWEEP_CONFIG, 0).trained(batch_size=size)
             yield TableRun(f"{name}{BATCH_SUFFIX}{size}", self._experiment(BATCH_SWEEP_CONFIG, recipe))
-        for name in LONG_MODELS:
-            recipe = _recipe(name, LONG_CONFIG, 0).trained(epochs=LONG_EPOCHS)
-            yield TableRun(name + LONG_SUFFIX, self._experiment(LONG_CONFIG, recipe))
-
-    @property
-    def _twins(self) -> Path:
-        return self.output_dir / "datasets" / "twins.jsonl"
-
-    @property
-    def _excerpts(self) -> Path:
-        return self.output_dir / "datasets" / "excerpts.jsonl"
 
     def _dataset(self, name: str) -> str:
         return str(self.output_dir / "datasets" / name)
@@ -133,10 +101,6 @@ class TablePlan:
         return (
             TableRun(name, self._experiment(config, _recipe(name, config, seed), **changes)) for seed in range(seeds)
         )
-
-
-def _on_hard_sentences(lora_layers: int) -> TrainingRecipe:
-    return replace(MODELS["blind"], hard_sentences=True, lora_layers=lora_layers).trained(batch_size=32)
 
 
 def _recipe(name: str, config: str, seed: int) -> TrainingRecipe:

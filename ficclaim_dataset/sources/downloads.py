@@ -75,9 +75,10 @@ def files_checksum(files: dict[str, bytes]) -> str:
 
 
 def _checked_files(entry: Row) -> dict[str, bytes]:
-    from datasets import DownloadManager
+    from datasets import DownloadConfig, DownloadManager
 
-    manager = DownloadManager(record_checksums=False)
+    # A commit never changes, so the cached archive needs no request.
+    manager = DownloadManager(download_config=DownloadConfig(use_etag=False), record_checksums=False)
     server = os.environ.get("FICCLAIM_GITHUB", "https://github.com").rstrip("/")
     url = f"{server}/{entry['repository']}/archive/{entry['commit']}.tar.gz"
     wanted = re.compile(f"[^/]+/{re.escape(entry['folder'])}({entry['files']})")

@@ -4,6 +4,7 @@ import logging
 import os
 import shutil
 import socket
+import subprocess
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
@@ -17,9 +18,7 @@ from modeling_ficver.graphs.graph import Triple
 
 logger = logging.getLogger(__name__)
 
-VERSION = "4.5.10"
-# Left to itself, stanza would take $CORENLP_URL, which is our server, for the place to download from.
-DOWNLOAD_URL = "https://huggingface.co/stanfordnlp/CoreNLP/resolve/{tag}/stanford-corenlp-latest.zip"
+PROJECT, LAUNCHER = (Path(__file__).with_name(name) for name in ("corenlp.xml", "LoopbackServer.java"))
 ANNOTATORS = "tokenize,pos,lemma,ner,depparse,coref,natlog,openie"
 TIMEOUT_MILLISECONDS = 600_000
 # They go with every request, because a server that was already running has not seen ours.
@@ -32,19 +31,22 @@ def corenlp_home() -> Path:
 
 
 def install() -> None:
-    """Download CoreNLP into `corenlp_home()`, whole or not at all."""
-    import stanza
-
+    """Download CoreNLP from Maven Central into `corenlp_home()`, whole or not at all."""
     home = corenlp_home()
     if any(home.glob("*.jar")):
         logger.info(f"CoreNLP is already in {home}.")
         return
     if home.exists() and any(home.iterdir()):
         raise FicClaimError(f"{home}: is not empty. Set CORENLP_HOME to a new folder.")
-    logger.info(f"Downloading CoreNLP {VERSION}, which is under the GPL, into {home}.")
+    if (maven := shutil.which("mvn")) is None:
+        raise FicClaimError("Maven is not on PATH. Install it, or set CORENLP_HOME to a folder of CoreNLP's jars.")
+    logger.info(f"Downloading CoreNLP, which is 500 MB and under the GPL, into {home}.")
     with replacing_folder(home) as draft:
-        # Its own messages would name the scratch folder.
-        stanza.install_corenlp(str(draft), url=DOWNLOAD_URL, version=VERSION, logging_level="ERROR")
+        goal = ["dependency:copy-dependencies", f"-DoutputDirectory={draft.resolve()}"]
+        done = subprocess.run([maven, "-B", "-q", "-f", PROJECT, *goal], capture_output=True, text=True)
+        if done.returncode:
+            reason = " ".join((done.stdout + done.stderr).split())[:300]
+            raise FicClaimError(f"Maven failed ({reason}). Try again while online.")
 
 
 def require_corenlp() -> None:
@@ -55,8 +57,8 @@ def require_corenlp() -> None:
             f"CoreNLP is not in {corenlp_home()}. Run `python -m train_scripts.knowledge_graph install corenlp`, "
             "or set CORENLP_HOME or CORENLP_URL."
         )
-    if shutil.which("java") is None:
-        raise FicClaimError("CoreNLP needs Java, which is not on PATH. Install Java 8 or later.")
+    if not (shutil.which("java") and shutil.which("javac")):
+        raise FicClaimError("CoreNLP needs Java, with its compiler, on PATH. Install a JDK, version 11 or later.")
 
 
 class CoreNLPExtractor:
@@ -102,15 +104,16 @@ def _connect() -> Any:
         return CoreNLPClient(StartServer.DONT_START, endpoint=url.rstrip("/"), **options)
     require_corenlp()
     logger.info("Starting CoreNLP, which takes about a minute.")
-    return CoreNLPClient(
-        endpoint=f"http://localhost:{_free_port()}",
-        classpath=str(corenlp_home() / "*"),
-        # Named properties keep stanza from writing a file of them into the working folder.
-        properties="english",
-        max_char_length=LONGEST_REQUEST,
-        be_quiet=True,
-        **options,
+    port, jars = _free_port(), str(corenlp_home() / "*")
+    # Named properties keep stanza from writing a file of them into the working folder.
+    client = CoreNLPClient(
+        endpoint=f"http://localhost:{port}", classpath=jars, properties="english", be_quiet=True, **options
     )
+    client.start_cmd = [
+        *("java", "-Xmx5G", "--add-opens=jdk.httpserver/com.sun.net.httpserver.spi=ALL-UNNAMED", "-cp", jars),
+        *(str(LAUNCHER), "-port", str(port), "-maxCharLength", str(LONGEST_REQUEST), "-quiet", "true"),
+    ]
+    return client
 
 
 def _free_port() -> int:

@@ -13,9 +13,9 @@ def _private_folders(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="package")
 def bundled(tmp_path_factory):
-    """The folder that a bare `ficclaim build` writes."""
+    """The folder that `ficclaim build` writes from the first bundled stories."""
     out = tmp_path_factory.mktemp("bundled") / "ficclaim"
-    assert main(["build", "--out", str(out)]) == 0
+    assert main(["build", "--out", str(out), "--max-stories", "60"]) == 0
     return out
 
 

@@ -129,6 +129,8 @@ def test_format_1_still_opens_and_a_newer_one_is_refused():
         (["--negator", "llm"], "--llm MODEL"),
         (["--llm", "idle"], "Nothing would use"),
         (["--stories", "absent.jsonl"], "no such file"),
+        (["--negator", "authors"], "found no example"),
+        (["--grounded", "bundled", "--stories", "."], "leave out --stories"),
         (["--min-score", "5"], "--min-score"),
     ],
 )

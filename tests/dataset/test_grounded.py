@@ -4,7 +4,6 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from datasets import load_dataset
 
 from ficclaim_core.storage.files import read_json_lines
 from ficclaim_core.text.sentences import sentence_texts
@@ -30,8 +29,9 @@ def assert_grounded(row):
         assert not edited & set(evidence)
 
 
-def test_rules_ground_the_bundled_stories(bundled):
-    dataset = load_dataset(str(bundled), "grounded")
+@pytest.mark.parametrize("editor", ["bundled", "rules"])
+def test_the_bundled_stories_are_grounded(build, editor):
+    dataset = build("--grounded", editor, *["--max-stories", 40] * (editor == "rules"), config="grounded")
     assert list(dataset) == ["train", "validation", "test"]
     for row in (row for split in dataset.values() for row in split):
         assert_grounded(row)
@@ -123,7 +123,10 @@ def test_the_edition_is_applied_to_the_opening_and_missing_stories_are_reported(
 def test_a_text_that_is_not_the_editions_is_refused(small_edition, refusal):
     source = write_json_lines(Path("s.jsonl"), [{"id": "ann", "text": TEXT.replace("two", "ten")}])
     assert "the archive" in refusal("build", "--stories", source, "--grounded", "published", "--configs", "grounded")
-    assert "None of the published" in refusal("build", "--grounded", "published", "--configs", "grounded")
+    write_json_lines(Path(source), [{"id": "other", "text": TEXT}])
+    assert "None of the published" in refusal(
+        "build", "--stories", source, "--grounded", "published", "--configs", "grounded"
+    )
 
 
 def test_the_committed_edition_is_balanced_and_no_edit_touches_another():

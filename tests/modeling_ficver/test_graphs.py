@@ -1,8 +1,8 @@
 import os
 import sys
-from pathlib import Path
 from types import SimpleNamespace
 
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -147,6 +147,7 @@ def test_corenlp_keeps_overlapping_triples_in_their_own_sentences(corenlp):
     [asked] = corenlp.received
     assert {"ner", "coref", "openie"} <= set(asked["annotators"].split(","))
     assert asked["openie.resolve_coref"] == "true"
+    assert int(asked["timeout"]) > 15_000
 
 
 def test_a_failing_corenlp_gets_one_line(corenlp):
@@ -155,16 +156,21 @@ def test_a_failing_corenlp_gets_one_line(corenlp):
         triples(STORY, GraphReader("corenlp"))
 
 
-def test_corenlp_is_installed_where_the_extractor_looks(monkeypatch, tmp_path):
-    import stanza
+def program(path, script):
+    path.write_text(f"#!/bin/sh\n{script}\n", "utf-8")
+    path.chmod(0o755)
 
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in for Maven is a shell script")
+def test_corenlp_is_installed_where_the_extractor_looks(monkeypatch, tmp_path):
     monkeypatch.delenv("CORENLP_URL", raising=False)
     monkeypatch.setenv("CORENLP_HOME", str(tmp_path / "home"))
     with pytest.raises(FicClaimError, match="install corenlp"):
         triples(STORY, GraphReader("corenlp"))
-    monkeypatch.setattr(stanza, "install_corenlp", lambda folder, **_: Path(folder, "corenlp.jar").touch())
-    assert knowledge_graph.main(["install", "corenlp"]) == 0
     monkeypatch.setenv("PATH", str(tmp_path))
+    assert knowledge_graph.main(["install", "corenlp"]) == 2
+    program(tmp_path / "mvn", 'for last; do :; done; : > "${last#*=}/corenlp.jar"')
+    assert knowledge_graph.main(["install", "corenlp"]) == 0
     with pytest.raises(FicClaimError, match="needs Java"):
         triples(STORY, GraphReader("corenlp"))
 
@@ -173,9 +179,8 @@ def test_corenlp_is_installed_where_the_extractor_looks(monkeypatch, tmp_path):
 @pytest.mark.skipif(os.name == "nt", reason="the stand-in for Java is a shell script")
 def test_the_corenlp_server_starts_and_stops_by_itself(monkeypatch, tmp_path):
     (tmp_path / "corenlp.jar").touch()
-    java = tmp_path / "java"
-    java.write_text(f'#!/bin/sh\nexec "{sys.executable}" "{corenlp_server.__file__}" "$@"\n', "utf-8")
-    java.chmod(0o755)
+    for name in ("java", "javac"):
+        program(tmp_path / name, f'exec "{sys.executable}" "{corenlp_server.__file__}" "$@"')
     monkeypatch.delenv("CORENLP_URL", raising=False)
     monkeypatch.setenv("CORENLP_HOME", str(tmp_path))
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
@@ -188,10 +193,12 @@ def test_the_corenlp_server_starts_and_stops_by_itself(monkeypatch, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.skipif(not REAL_CORENLP, reason="CORENLP_HOME is not set")
-def test_the_real_corenlp_resolves_a_pronoun():
+def test_the_real_corenlp_resolves_a_pronoun_and_listens_on_loopback_only():
     reader = GraphReader("corenlp")
     try:
         found = reader.graphs([["John Smith lives in London.", "He owns a boat."]])[0].triples()
+        sockets = [each for child in psutil.Process().children() for each in child.net_connections()]
     finally:
         reader.close()
+    assert {each.laddr.ip.removeprefix("::ffff:") for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
     assert any("John" in triple.subject and "boat" in triple.object and triple.sentence == 1 for triple in found)

@@ -7,14 +7,12 @@ from pathlib import Path
 import pytest
 import torch
 from safetensors.torch import load_file, save_file
-from transformers import AutoConfig, AutoModel
+from transformers import AutoModel
 
 from ficclaim_core.errors import FicClaimError
 from modeling_ficver import FicVerConfig, FicVerProcessor
 from modeling_ficver.inference import load_detector
-from modeling_ficver.modeling_claims import word_graphs
 from modeling_ficver.modeling_detector import SilentLinear
-from modeling_ficver.modeling_layers import QuickDropout
 from tests.support.ficver import SHORT_STORY, STORY, tiny_model
 
 STORED = Path(__file__).parents[1] / "fixtures" / "ficver" / "format-1"
@@ -24,6 +22,7 @@ TRAINED = {
     **{gnn: {"gnn": gnn} for gnn in ("gatv2", "gcn", "none")},
     "paper": PAPER,
     "improved": IMPROVED,
+    "ngrams": {"gnn": "none", "ngram_buckets": 64},
     "rivals": {"gnn": "none", "rivals": 3},
     **{name: {"baseline": name} for name in ("lstm", "textcnn", "declare", "get")},
     "blind": {"baseline": "blind", "own_encoder": True},
@@ -128,49 +127,11 @@ def test_the_evidence_head_learns_where_to_point_and_never_points_at_itself(enco
     assert (pointed != torch.arange(6)).all()
 
 
-def test_the_reader_learns_which_pair_contradicts_and_reads_no_more_than_its_share(encoder):
-    model = tiny_model(encoder, **READER).train()
-    batch = FicVerProcessor(model.config)(STORY)
-    truth = {"labels": torch.tensor([[0, 0, 0, 0, 1, 0]]), "evidence_labels": torch.zeros(1, 6, 6)}
-    truth["evidence_labels"][0, 4, 0] = 1
-    optimizer = torch.optim.Adam(model.parameters(), lr=0.01)
-    for _ in range(30):
-        optimizer.zero_grad()
-        model(**batch, **truth).loss.backward()
-        optimizer.step()
-    model.eval()
-    read = model(**batch).evidence_logits[0]
-    model.reader.pairs_per_sentence = 0
-    change = read - model(**batch).evidence_logits[0]
-    assert divmod(int(read.argmax()), 6) == divmod(int(change.argmax()), 6) == (4, 0)
-    assert change.count_nonzero() == 12
-
-
-@pytest.mark.parametrize(("share", "pairs"), [(0.0, 0), (0.125, 2), (0.5, 6)])
-def test_a_second_reader_reads_its_share_of_the_likeliest_pairs_again_and_is_saved(encoder, tmp_path, share, pairs):
-    second = {"rereader_config": AutoConfig.from_pretrained(encoder), "reread_share": share}
-    model = unsettled(tiny_model(encoder, **READER, **second))
-    model.save_pretrained(tmp_path)
-    batch = FicVerProcessor(model.config)(STORY)
-    twice = AutoModel.from_pretrained(tmp_path)(**batch).evidence_logits[0].flatten()
-    torch.testing.assert_close(twice, model(**batch).evidence_logits[0].flatten())
-    model.rereader = None
-    once = model(**batch).evidence_logits[0].flatten()
-    assert set((twice - once).nonzero().flatten().tolist()) == set(once.topk(pairs).indices.tolist())
-
-
 def test_a_rival_lowers_a_sentences_score(encoder):
     model = tiny_model(encoder, gnn="none", num_hidden_layers=0, positions=False, rivals=1)
     alone = probabilities(model, SHORT_STORY).logit()[0]
     model.rivalry.shift.weight.data.fill_(-0.1)
     torch.testing.assert_close(probabilities(model, SHORT_STORY).logit()[0], alone - alone.flip(0))
-
-
-def test_quick_dropout_drops_its_share_and_keeps_the_mean():
-    torch.manual_seed(0)
-    dropped = QuickDropout(0.2)(torch.ones(333, 301))
-    assert (dropped == 0).float().mean() == pytest.approx(0.2, abs=0.01)
-    assert dropped.mean() == pytest.approx(1, abs=0.01)
 
 
 @pytest.mark.parametrize(
@@ -186,16 +147,9 @@ def test_the_regex_flags_not_and_its_contractions(encoder):
     assert (scores[0] > 0.5).tolist() == [True, False, True, False]
 
 
-def test_a_repeated_word_is_one_node_of_gets_graph():
-    is_node, adjacency = word_graphs(torch.tensor([[2, 3, 4, 5, 6, 7, 2, 0]]))
-    assert is_node[0].tolist() == [True] * 6 + [False] * 2
-    assert adjacency[0, 0].tolist() == [1, 1, 1, 0, 1, 1, 0, 0]
-
-
-@pytest.mark.parametrize(("wrong", "mend"), [({"gnn": "gat"}, "gatv2, gcn, none"), ({"reread_share": -1}, "0 to 1")])
-def test_a_wrong_option_names_the_choices(wrong, mend):
-    with pytest.raises(ValueError, match=mend):
-        FicVerConfig(**wrong)
+def test_a_wrong_option_names_the_choices():
+    with pytest.raises(ValueError, match="gatv2, gcn, none"):
+        FicVerConfig(gnn="gat")
 
 
 def test_a_model_of_format_1_still_gives_its_scores():
@@ -206,6 +160,13 @@ def test_a_model_of_format_1_still_gives_its_scores():
     torch.testing.assert_close(model(**batch).probabilities, expected, atol=1e-5, rtol=0)
 
 
+def test_a_saved_reader_still_gives_its_scores_and_evidence():
+    batch = load_file(STORED.with_name("reader-1") / "example.safetensors")
+    expected = {name: batch.pop(name) for name in ("probabilities", "evidence_logits")}
+    output = load_detector(STORED.with_name("reader-1"))(**batch)
+    torch.testing.assert_close({name: output[name] for name in expected}, expected, atol=1e-4, rtol=1e-5)
+
+
 def edit_config(folder, **changes):
     config = json.loads((folder / "config.json").read_text("utf-8"))
     (folder / "config.json").write_text(json.dumps(config | changes), "utf-8")
@@ -214,7 +175,7 @@ def edit_config(folder, **changes):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda folder: edit_config(folder, format_version=2), "upgrade ficclaim"),
+        (lambda folder: edit_config(folder, format_version=3), "upgrade ficclaim"),
         (lambda folder: edit_config(folder, gnn_layers=3), "do not match"),
         (lambda folder: edit_config(folder, hidden_size=32), "damaged"),
         (lambda folder: (folder / "config.json").write_text('{"model_type": "bert"}', "utf-8"), "not FicVer"),
@@ -248,11 +209,11 @@ for folder in sys.argv[1:]:
 
 @pytest.mark.slow
 def test_a_saved_model_loads_where_the_package_is_not_installed(encoder, tmp_path):
-    for variant in ("improved", "get", "reader"):
-        model = tiny_model(encoder, **(VARIANTS | {"reader": READER})[variant])
+    for variant in ("improved", "get", "ngrams"):
+        model = tiny_model(encoder, **VARIANTS[variant])
         model.save_pretrained(tmp_path / variant)
         example = FicVerProcessor(model.config)(STORY) | {"probabilities": probabilities(model, STORY)}
         save_file({name: value.clone() for name, value in example.items()}, tmp_path / variant / "example.safetensors")
     environment = os.environ | {"HF_MODULES_CACHE": str(tmp_path / "modules"), "HF_HUB_OFFLINE": "1"}
-    command = [sys.executable, "-c", WITHOUT_THE_PACKAGE, "improved", "get", "reader"]
+    command = [sys.executable, "-c", WITHOUT_THE_PACKAGE, "improved", "get", "ngrams"]
     subprocess.run(command, cwd=tmp_path, env=environment, check=True)

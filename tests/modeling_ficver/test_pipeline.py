@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+from datasets import Dataset
 from hypothesis import given
 from hypothesis import strategies as st
 from transformers import pipeline
@@ -11,7 +12,6 @@ from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import open_llm
 from ficclaim_core.text.document import Document
 from modeling_ficver import FicVerProcessor, llm_baseline
-from modeling_ficver.graphs import reader
 from modeling_ficver.windows import Scores, join_scores, split_windows
 from plotcheck.ficver_engine import FicVerEngine
 from tests.support.ficver import SHORT_STORY, STORY, tiny_model
@@ -61,17 +61,15 @@ def test_a_saved_pipeline_opens_without_trusting_remote_code(saved, tmp_path):
     assert pipeline("plot-hole-detection", model=str(tmp_path / "again"))(STORY) == detect(STORY) != []
 
 
-def test_each_distinct_sentence_is_parsed_once_and_kept(saved, monkeypatch):
-    parsed = []
-    read = reader.read_statements
-    monkeypatch.setattr(reader, "read_statements", lambda tokens: parsed.append(tokens) or read(tokens))
-    versions = [["Tom ran.", "He fell."], ["Tom ran.", "He did not fall."]]
-    folder = saved()
-    FicVerProcessor.from_pretrained(folder).prepare(versions)
-    later = FicVerProcessor.from_pretrained(folder)
-    later.prepare(versions)
-    assert len(parsed) == 3
-    assert "model" not in vars(later.embedder)
+def test_the_pipeline_takes_a_row_and_refuses_its_bare_sentences(saved):
+    detect = pipeline("plot-hole-detection", model=saved(baseline="regex"))
+    row = {"id": "a", "sentences": ["Rain. Wind.", "Mara owned a boat.", "It sank.", "Mara did not own a boat."]}
+    [flag] = detect(row)
+    assert (flag["index"], flag["evidence"]["index"]) == (3, 1)
+    assert " ".join(row["sentences"])[flag["start"] : flag["end"]] == row["sentences"][3]
+    assert detect([row]) == list(detect(Dataset.from_list([row]))) == [[flag]]
+    with pytest.raises(FicClaimError, match="Give the row"):
+        detect(row["sentences"])
 
 
 def test_the_llm_baseline_flags_the_numbers_in_the_reply(encoder):

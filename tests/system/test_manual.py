@@ -19,10 +19,11 @@ from ficclaim_core.models.embedding import DEFAULT_ENCODER
 from ficclaim_core.models.nli import DEFAULT_NLI
 from ficclaim_core.storage.files import write_text
 from ficclaim_dataset.sources.bundled import bundled_stories
+from modeling_ficver import PRETRAINED
 from tests.support.claim_models import save_encoder, save_t5, ship_rows, write_rows
 from tests.support.every_batch import answer
 from tests.support.fake_engine import FakeEngine
-from tests.support.ficver import save_tiny_encoder
+from tests.support.ficver import save_tiny_encoder, tiny_model
 from tests.support.libraries import go_offline
 from tests.support.llm_server import LLMServer
 from tests.support.manual import SCRIPTS, as_module, examples, run_module
@@ -33,7 +34,8 @@ ONLY_PARSED = re.compile(
     r"^(?:make|pip|\.|\.venv\S*) ?|-m venv|activate\.bat"  # installing and testing
     r"|\[|\b(?:DATA|DATASET|DIR|FILE|PATH)\b|-m benchmarks\."  # a form to fill in, or a measurement
     r"|train_engine|ficver_table|several_gpus"  # hours of work, or GPUs
-    r"|--grounded published|ficclaim download|--stories (?:public-domain|reddit|books)|--negator authors|flawedfictions| install "  # downloads
+    r"|--grounded published|ficclaim download|--stories (?:public-domain|reddit|books)"  # downloads
+    r"|--negator authors|flawedfictions| install "
 )
 # Added to a command, where they override its own sizes.
 SMALLER = {
@@ -142,7 +144,10 @@ def write_inputs():
 def use_tiny_models(monkeypatch):
     """A folder with a Hub model's name is opened in its place."""
     go_offline(monkeypatch)
-    save_tiny_encoder(DEFAULT_ENCODER)
+    encoder = save_tiny_encoder(DEFAULT_ENCODER)
+    for config in PRETRAINED:
+        tiny_model(encoder, ngram_buckets=64).save_pretrained(config)
+        monkeypatch.setitem(PRETRAINED, config, Path(config))
     for name in (DEFAULT_NLI, "microsoft/deberta-v3-base", "FacebookAI/roberta-base"):
         save_encoder(name)
     monkeypatch.setattr("evigenerate.correction.correctors.DEFAULT_CORRECTOR", save_t5("google/flan-t5-base"))

@@ -11,9 +11,9 @@ from tests.support.hub_server import TOKEN, HubServer
 from tests.support.llm_server import LLMServer
 from train_scripts import ficver_table
 from train_scripts.ficver.catalogue import MODELS
-from train_scripts.ficver.presets import PRESETS
-from train_scripts.ficver.significance import half_interval, welch
-from train_scripts.ficver.table import f1_rows
+from train_scripts.ficver.table.presets import PRESETS
+from train_scripts.ficver.table.report import f1_rows
+from train_scripts.ficver.table.significance import half_interval, welch
 
 
 def test_the_paper_preset_is_the_papers_set_up():
@@ -29,8 +29,7 @@ def test_the_paper_preset_is_the_papers_set_up():
 def test_the_full_preset_has_every_model_on_every_config():
     preset = PRESETS["full"]
     planned = {(run.experiment.config, run.name) for run in preset.runs("")}
-    assert planned >= {(config, name) for config in preset.configs for name in MODELS if name != "reader"}
-    assert {config for config, name in planned if name == "reader"} == {"grounded"}
+    assert planned >= {(config, name) for config in preset.configs for name in MODELS}
 
 
 def test_intervals_and_welchs_test():

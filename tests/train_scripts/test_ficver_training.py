@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -8,28 +7,23 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from safetensors.torch import load_file, save_file
-from transformers import AutoModel, AutoTokenizer, pipeline
+from accelerate import Accelerator, tracking
+from safetensors.torch import load_file
+from transformers import AutoModel, pipeline
 
 import ficclaim_dataset
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.storage.files import read_json_lines
 from ficclaim_dataset.folder import open_split
-from modeling_ficver import FicVerProcessor
-from modeling_ficver.book.judge import WEIGHTS_FILE, Judge
 from modeling_ficver.windows import Scores
 from tests.support import corenlp_server
-from tests.support.claim_models import save_encoder
-from tests.support.ficver import STORY, save_tiny_encoder, tiny_model, write_stories
+from tests.support.ficver import save_tiny_encoder, write_stories
 from tests.support.llm_server import LLMServer
 from train_scripts import train_baseline, train_ficver
-from train_scripts.common import loop
-from train_scripts.ficver import data, experiment, metrics
-from train_scripts.ficver.encoders import JUDGE_GAIN
+from train_scripts.ficver import data, metrics
 from train_scripts.ficver.results import read_results
 
 STORED = Path(__file__).parents[1] / "fixtures" / "ficver" / "format-1"
-SCREEN = Path(__file__).parents[2] / "plotcheck" / "local" / "weights" / "screen"
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +48,7 @@ def options(dataset, encoder, tmp_path, monkeypatch):
 def test_training_leaves_a_model_that_gives_its_recorded_figures(options, dataset, tmp_path):
     assert train_ficver.main([*options, "--gnn", "gatv2", "--epochs", "4", "--batch_size", "3"]) == 0
     results, out = read_results(tmp_path / "out"), tmp_path / "out"
-    assert results["f1"] > 0.6
+    assert min(results["f1"], results["tfidf"]["f1"]) > 0.6
     assert results["dataset"]["licensed"] is False
     assert AutoModel.from_pretrained(out).config.threshold == results["threshold"]
     assert str(tmp_path.parent) not in json.dumps(results["dataset"])
@@ -67,15 +61,14 @@ def test_training_leaves_a_model_that_gives_its_recorded_figures(options, datase
 def test_an_interrupted_run_resumes_to_the_same_weights(options, tmp_path, monkeypatch, capsys):
     options += ["--architecture", "improved", "--epochs", "2", "--max_train_stories", "2", "--max_sentences", "20"]
     assert train_ficver.main([*options, "--output_dir", str(tmp_path / "whole")]) == 0
-    validate, calls = experiment._Run._validate, []
+    log = Accelerator.log
 
-    def interrupt_the_second_epoch(*arguments):
-        calls.append(1)
-        if len(calls) == 2:
+    def interrupt_after_the_second_epoch(accelerator, values, *step):
+        if values.get("epoch") == 2:
             raise KeyboardInterrupt
-        return validate(*arguments)
+        return log(accelerator, values, *step)
 
-    monkeypatch.setattr(experiment._Run, "_validate", interrupt_the_second_epoch)
+    monkeypatch.setattr(Accelerator, "log", interrupt_after_the_second_epoch)
     assert train_ficver.main(options) == 130
     assert not (tmp_path / "out" / "config.json").exists()
     assert train_ficver.main(options) == 0
@@ -111,62 +104,25 @@ def test_a_trained_encoder_is_reused_frozen_and_never_tested_on_its_own_stories(
     assert "held out here" in capsys.readouterr().err
 
 
-def test_hard_sentences_are_the_sound_denials_as_many_errors_and_a_few_others():
-    sound = ["I did not go.", "She never came.", *(f"Rain fell {day}." for day in range(20))]
-    rows = [[*sound[:place], f"No rain fell {place}.", *sound[place + 1 :]] for place in range(2, 8)]
-    examples = [data.Example("a", "a", row, np.array([text not in sound for text in row])) for row in rows]
-    chosen = {example.sentences[0]: bool(example.labels[0]) for example in data.hard_sentences(examples)}
-    assert sorted(text.split()[0] for text in chosen) == ["I", "No", "No", "Rain", "She"]
-    assert all(is_error == text.startswith("No") for text, is_error in chosen.items())
+def test_a_run_logs_to_a_tracker(options, tmp_path, monkeypatch, capsys):
+    logged = {}
 
+    class Memory(tracking.GeneralTracker):
+        name, requires_logging_directory, tracker = "tensorboard", False, None
 
-@pytest.mark.slow
-def test_the_reader_trains_on_recorded_evidence_only(options, tmp_path, capsys):
-    options += ["--architecture", "reader", "--own_encoder", save_encoder(tmp_path / "nli", "deberta-v2")]
-    assert train_ficver.main(options) == 2
-    assert "--config grounded" in capsys.readouterr().err
-    ficclaim_dataset.build(ficclaim_dataset.Recipe(draws=1), tmp_path / "grounded", ["grounded"])
-    options += ["--dataset", str(tmp_path / "grounded"), "--config", "grounded"]
-    assert train_ficver.main([*options, "--max_train_stories", "2", "--max_eval_stories", "1"]) == 0
-    assert {"edit_roc_auc", "evidence_accuracy"} <= read_results(tmp_path / "out").keys()
-    flags = pipeline("plot-hole-detection", model=str(tmp_path / "out"))(STORY, threshold=0)
-    assert all(flag["evidence"]["index"] != flag["index"] for flag in flags)
+        def __init__(self, *_, **__):
+            super().__init__()
 
+        def log(self, values, step=None):
+            logged.update(values)
 
-@pytest.mark.slow
-def test_the_reader_takes_a_judge_and_ranks_pairs_as_it_does(options, tmp_path, capsys):
-    ficclaim_dataset.build(ficclaim_dataset.Recipe(draws=1), tmp_path / "grounded", ["grounded"])
-    options += ["--architecture", "reader", "--dataset", str(tmp_path / "grounded"), "--config", "grounded"]
-    options += ["--lora_rank", "0", "--reader_pairs", "1", "--max_train_stories", "2", "--max_eval_stories", "1"]
-    assert train_ficver.main([*options, "--encoder_from", str(tmp_path / "grounded")]) == 2
-    assert "holds no judge" in capsys.readouterr().err
-    assert train_ficver.main([*options, "--encoder_from", str(SCREEN)]) == 0
-    assert "judges" in (tmp_path / "out" / "README.md").read_text("utf-8")
-    model = AutoModel.from_pretrained(tmp_path / "out")
-    tokenizer = AutoTokenizer.from_pretrained(model.config.own_encoder_name)
-    pairs = [("Her eyes were blue.", "She shut her brown eyes."), ("Her eyes were blue.", "It rained.")]
-    read = [model.reader.transformer(**tokenizer(*pair, return_tensors="pt")).logits[0] for pair in pairs]
-    wanted = [JUDGE_GAIN * verdict.log_odds for verdict in Judge(SCREEN).judge(pairs)]
-    assert [(first - second).item() for first, second in read] == pytest.approx(wanted, abs=0.3)
-
-
-@pytest.mark.slow
-def test_a_stopped_reader_does_not_resume_with_another_judge(options, tmp_path, monkeypatch, capsys):
-    ficclaim_dataset.build(ficclaim_dataset.Recipe(draws=1), tmp_path / "grounded", ["grounded"])
-    judge = shutil.copytree(SCREEN, tmp_path / "engine" / "screen") / WEIGHTS_FILE
-    options += ["--architecture", "reader", "--dataset", str(tmp_path / "grounded"), "--config", "grounded"]
-    options += ["--lora_rank", "0", "--max_train_stories", "2", "--max_eval_stories", "1"]
-    options += ["--encoder_from", str(tmp_path / "engine")]
-
-    def interrupt(*_):
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr(experiment._Run, "_validate", interrupt)
-    monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
-    assert train_ficver.main(options) == 130
-    save_file({name: -weight for name, weight in load_file(judge).items()}, judge)
-    assert train_ficver.main(options) == 2
-    assert "unfinished run" in capsys.readouterr().err
+    assert train_ficver.main([*options, "--report_to", "abacus"]) == 2
+    assert "no such tracker" in capsys.readouterr().err
+    monkeypatch.setitem(tracking.LOGGER_TYPE_TO_CLASS, "tensorboard", Memory)
+    monkeypatch.setattr(tracking, "get_available_trackers", lambda: [tracking.LoggerType.TENSORBOARD])
+    assert train_ficver.main([*options, "--report_to", "tensorboard"]) == 0
+    assert logged["test/f1"] == read_results(tmp_path / "out")["f1"]
+    assert {"train/loss", "validation/score"} <= logged.keys()
 
 
 def test_a_model_goes_on_from_another_and_records_its_data(options, dataset, tmp_path):
@@ -257,15 +213,6 @@ def test_figures_of_a_small_case():
     expected = {"f1": 0.8, "precision": 2 / 3, "recall": 1, "micro_f1": 5 / 6, "macro_f1": (0.8 + 6 / 7) / 2}
     expected |= {"edit_roc_auc": 0.5, "evidence_accuracy": 0.5, "clean_stories_flagged": 0}
     assert {name: figures[name] for name in expected} == pytest.approx(expected)
-
-
-def test_labels_and_evidence_follow_their_window(encoder):
-    processor = FicVerProcessor(tiny_model(encoder, baseline="regex", max_sentences=4).config)
-    example = data.Example("a", "a", list("uvwxyz"), np.arange(6) == 5, {5: [0, 3]})
-    data.add_features(processor, [example])
-    batch = data.training_batch(processor, data.training_items([example], by_story=False))
-    assert batch["labels"].nonzero().tolist() == [[1, 3]]
-    assert batch["evidence_labels"].nonzero().tolist() == [[1, 3, 1]]
 
 
 @pytest.mark.slow

@@ -36,11 +36,10 @@ def trained(model, folder, settings=SETTINGS, **options):
 
 
 @pytest.mark.parametrize("dies_at", [1, 3, 4, 9])
-def test_a_killed_run_resumes_to_the_same_weights(tmp_path, monkeypatch, dies_at):
-    monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+def test_a_killed_run_resumes_to_the_same_weights(tmp_path, dies_at):
     whole, history = trained(Line(0.3), tmp_path / "whole")
     with pytest.raises(KeyboardInterrupt):
-        trained(Line(0.3, dies_at), tmp_path / "killed")
+        trained(Line(0.3, dies_at), tmp_path / "killed", seconds_between_checkpoints=0)
     resumed, resumed_history = trained(model := Line(0.3), tmp_path / "killed")
     assert torch.equal(resumed, whole)
     assert resumed_history == history

@@ -28,7 +28,6 @@ Result = TypeVar("Result")
 Batch = Mapping[str, Any]
 
 CHECKPOINT_NAME = "checkpoint.pt"
-SECONDS_BETWEEN_CHECKPOINTS = 60.0
 BATCHES_SORTED_TOGETHER = 32
 
 
@@ -56,6 +55,7 @@ def train(
     validate: Callable[[torch.nn.Module], float] | None = None,
     lengths: Sequence[int] | None = None,
     weigh: Callable[[list[Example]], int] = len,
+    seconds_between_checkpoints: float = 60,
 ) -> History:
     """Train `model`, leaving in it the weights of the epoch that `validate` scores highest, or of the last one.
 
@@ -89,13 +89,16 @@ def train(
             optimizer.zero_grad()
             history.step += 1
             history.losses[epoch] += loss * len(indices) / len(examples)
-            checkpoint.save_if_due(history, best)
+            accelerator.log({"train/loss": loss, "train/learning_rate": group["lr"]}, history.step)
+            if monotonic() - checkpoint.saved_at >= seconds_between_checkpoints:
+                checkpoint.save(history, best)
         model.eval()
         history.scores.append(validate(model) if validate else -history.losses[epoch])
         if validate is None or history.best_epoch is None or history.scores[-1] > history.best_score:
             history.best_epoch, history.best_score = epoch + 1, history.scores[-1]
             best = {name: weight.detach().cpu().clone() for name, weight in weights.items()}
         checkpoint.save(history, best)
+        accelerator.log({"epoch": epoch + 1, "validation/score": history.scores[-1]}, history.step)
         scored = f", validation {history.scores[-1]:.4f}" if validate else ""
         logger.info(f"Epoch {epoch + 1} of {settings.epochs}: loss {history.losses[epoch]:.4f}{scored}")
     _assign(weights, best)
@@ -197,10 +200,6 @@ class _Checkpoint:
             self.accelerator.scaler.load_state_dict(state["scaler"])
         logger.info(f"Resuming from step {state['history']['step']}.")
         return History(**state["history"]), state["best"]
-
-    def save_if_due(self, history: History, best: dict[str, torch.Tensor]) -> None:
-        if monotonic() - self.saved_at >= SECONDS_BETWEEN_CHECKPOINTS:
-            self.save(history, best)
 
     def save(self, history: History, best: dict[str, torch.Tensor]) -> None:
         self.saved_at = monotonic()

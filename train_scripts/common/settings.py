@@ -61,10 +61,31 @@ def settings_from(arguments: argparse.Namespace) -> TrainingSettings:
     return TrainingSettings(**{option.name: getattr(arguments, option.name) for option in fields(TrainingSettings)})
 
 
-def start_accelerator(seed: int) -> "Accelerator":
-    """The accelerator that `accelerate launch` configured, with every process seeded alike."""
+def add_tracker_option(parser: argparse.ArgumentParser) -> None:
+    text = "log to these of Accelerate's trackers, such as tensorboard or wandb"
+    parser.add_argument("--report_to", nargs="+", default=[], metavar="TRACKER", help=text)
+
+
+def start_accelerator(seed: int, arguments: argparse.Namespace | None = None) -> "Accelerator":
+    """The accelerator that `accelerate launch` configured, with every process seeded alike.
+
+    Args:
+        seed: For every library's random numbers.
+        arguments: A command's `report_to`, and the `output_dir` in which trackers keep their files.
+    """
     from accelerate import Accelerator, DistributedDataParallelKwargs
+    from accelerate.tracking import get_available_trackers
     from accelerate.utils import set_seed
 
     set_seed(seed)
-    return Accelerator(kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)])
+    handlers = [DistributedDataParallelKwargs(find_unused_parameters=True)]
+    if not (arguments and arguments.report_to):
+        return Accelerator(kwargs_handlers=handlers)
+    # Accelerate would leave out a missing tracker in silence.
+    if missing := set(arguments.report_to) - set(map(str, get_available_trackers())):
+        raise FicClaimError(f"--report_to {min(missing)}: no such tracker is installed. Install it with pip.")
+    logs = str(arguments.output_dir / "logs")
+    accelerator = Accelerator(kwargs_handlers=handlers, log_with=arguments.report_to, project_dir=logs)
+    options = {name: value for name, value in vars(arguments).items() if isinstance(value, int | float)}
+    accelerator.init_trackers("ficclaim", options)
+    return accelerator

@@ -14,11 +14,10 @@ from modeling_ficver import BaselineConfig, FicVerConfig, FicVerProcessor
 from modeling_ficver.configuration_ficver import DetectorConfig
 from modeling_ficver.graphs.corenlp import require_corenlp
 from modeling_ficver.graphs.dependencies import StanzaParser
+from modeling_ficver.inference import load_detector
 from modeling_ficver.modeling_detector import RESERVED_WORDS, Detector, HeldEncoder, SentenceEncoder
-from modeling_ficver.modeling_reader import PairReader
 from train_scripts.ficver.catalogue import TrainingRecipe
 from train_scripts.ficver.data import Example
-from train_scripts.ficver.encoders import own_encoder, trained_encoder, trained_readers
 from train_scripts.ficver.word_vectors import require_word_vectors, word_vectors
 
 _LAYER_NUMBER = re.compile(r"\.(\d+)\.")
@@ -50,19 +49,17 @@ def new_model(recipe: TrainingRecipe, examples: Sequence[Example], encoder_from:
     """Random weights, but for the pretrained encoder and the word vectors, which come from `examples` alone."""
     config = _config(recipe)
     pretrained = vectors = None
-    rereaders: list[torch.nn.Module] = []
-    reads_pairs = bool(getattr(config, "reader_pairs", 0))
-    if reads_pairs and not any(each.evidence for each in examples):
-        raise FicClaimError("The reader learns from recorded evidence. Give --config grounded.")
-    if encoder_from and reads_pairs:
-        (pretrained, *rereaders), config.own_encoder_name = trained_readers(encoder_from)
-        config.rereader_config = rereaders[0].config if rereaders else None
-    elif encoder_from:
-        pretrained, config.own_encoder_name = trained_encoder(encoder_from)
-    elif recipe.lora_rank or reads_pairs:
-        load = (PairReader if reads_pairs else SentenceEncoder).auto_class.from_pretrained
+    if encoder_from:
+        source = load_detector(encoder_from)
+        if not isinstance(encoder := own_encoder(source), SentenceEncoder):
+            raise FicClaimError(
+                f"{encoder_from}: holds no sentence encoder. Give --encoder_from a model trained with LoRA."
+            )
+        pretrained = encoder.transformer
+        config.own_encoder_name = source.config.own_encoder_name or source.config.encoder_name
+    elif recipe.lora_rank:
         name = config.own_encoder_name or config.encoder_name
-        pretrained = load_pretrained(load, name, use_safetensors=True, dtype=torch.float32)
+        pretrained = load_pretrained(AutoModel.from_pretrained, name, use_safetensors=True, dtype=torch.float32)
     elif "tokens" in config.inputs or config.own_encoder_name:
         raise FicClaimError("This model trains its encoder. Give --lora_rank a number above 0, or --encoder_from.")
     if pretrained is not None:
@@ -80,10 +77,14 @@ def new_model(recipe: TrainingRecipe, examples: Sequence[Example], encoder_from:
     model = AutoModel.from_config(config, dtype=torch.float32)
     for name, module in model.named_modules():
         if isinstance(module, HeldEncoder) and pretrained is not None:
-            module.transformer.load_state_dict((rereaders[0] if name == "rereader" else pretrained).state_dict())
+            module.transformer.load_state_dict(pretrained.state_dict())
         elif name.endswith("word_vectors") and vectors is not None:
             module.weight.data[RESERVED_WORDS:] = torch.from_numpy(vectors)
     return model
+
+
+def own_encoder(model: Detector) -> HeldEncoder | None:
+    return next((module for module in model.modules() if isinstance(module, HeldEncoder)), None)
 
 
 @contextmanager
@@ -91,8 +92,6 @@ def trainable(model: Detector, recipe: TrainingRecipe) -> Iterator[None]:
     """Freeze what is pretrained and add LoRA to the encoder. It is merged afterwards, so loading needs no peft."""
     if isinstance(model.config, FicVerConfig) and model.config.uses_word_vectors:
         model.graph_encoder.word_vectors.requires_grad_(False)
-    if rereader := getattr(model, "rereader", None):
-        rereader.requires_grad_(False)
     encoder = own_encoder(model)
     if encoder is None or not recipe.lora_rank:
         if encoder is not None:

@@ -42,15 +42,12 @@ class Experiment:
     init_from: str | None = None
     encoder_from: str | None = None
     """A saved model whose trained encoder this one takes."""
-    train_rows: str | None = None
-    """A JSON Lines file of rows that stand in for the train split."""
 
     def record(self) -> dict[str, Any]:
         """For `results.json`, which may be published, and so names no folder of this machine."""
         record: dict[str, Any] = asdict(self) | {"init_from": self.init_from and "a saved model"}
         record["recipe"]["word2vec"] = self.recipe.word2vec and Path(self.recipe.word2vec).name
         record["encoder_from"] = self.encoder_from and "a saved model"
-        record["train_rows"] = self.train_rows and Path(self.train_rows).name
         del record["dataset"]
         return record
 
@@ -68,13 +65,11 @@ _PAPER_OPTIONS = {
 }
 PAPER_THRESHOLD = 0.3
 NLI_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
-_READER_OPTIONS = {"own_encoder_name": NLI_MODEL, "reader_pairs": 2, "gnn": "none", "num_hidden_layers": 0}
 
 ARCHITECTURES = {
-    "default": TrainingRecipe(),
+    "default": TrainingRecipe({"ngram_buckets": 2**15, "rivals": 6}),
     "paper": TrainingRecipe(_PAPER_OPTIONS, threshold=PAPER_THRESHOLD),
     "improved": _LORA.changed(entity_attention=True, evidence_head=True, num_hidden_layers=1, dropout=0.0),
-    "reader": replace(_LORA, lora_layers=6).changed(**_READER_OPTIONS).trained(learning_rate=2e-3),
 }
 BASELINES = {
     "noise": TrainingRecipe({"baseline": "noise"}),
@@ -97,8 +92,8 @@ def _with_each_graph(name: str, recipe: TrainingRecipe) -> dict[str, TrainingRec
 MODELS = (
     BASELINES
     | _with_each_graph("paper", ARCHITECTURES["paper"])
-    | _with_each_graph("ficver", ARCHITECTURES["default"])
+    | _with_each_graph("ficver", TrainingRecipe())
     | _with_each_graph("improved", ARCHITECTURES["improved"])
-    | {"reader": ARCHITECTURES["reader"]}
+    | {"default": ARCHITECTURES["default"]}
 )
 """The rows of the table."""

@@ -15,10 +15,9 @@ import numpy as np
 import torch
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.storage.files import read_json_lines
 from ficclaim_dataset.folder import open_split
 from ficclaim_dataset.recipe import SPLITS
-from modeling_ficver import FicVerProcessor
+from modeling_ficver import FicVerCollator, FicVerProcessor
 from modeling_ficver.windows import Window
 
 _BUILD_IT = "Give the folder that `ficclaim build` wrote, or a Hub dataset of that form."
@@ -34,8 +33,7 @@ class Example:
     sentences: list[str]
     labels: np.ndarray
     evidence: dict[int, list[int]] = field(default_factory=dict)
-    """For each error, the sentences that it contradicts, where the config records them. In training rows, a harmless
-    edit may list those that its twin contradicts."""
+    """For each error, the sentences that it contradicts, where the config records them."""
     edited: list[int] = field(default_factory=list)
     """The errors and the harmless edits, where the config has both."""
     windows: list[Window] = field(default_factory=list)
@@ -50,7 +48,6 @@ def load_splits(
     config: str,
     max_train_stories: int | None = None,
     max_eval_stories: int | None = None,
-    train_rows: str | None = None,
 ) -> dict[str, list[Example]]:
     """The three splits. A limit keeps the first stories of a split, each with all its versions."""
     import datasets
@@ -63,9 +60,7 @@ def load_splits(
         rows = open_split(dataset, config, name)
         if missing := {"id", "story_id", "sentences", "labels"} - set(rows.column_names):
             raise FicClaimError(f"{dataset}: {config} lacks the columns {', '.join(sorted(missing))}. {_BUILD_IT}")
-        splits[name] = _examples(_first_stories(rows, max_train_stories if name == "train" else max_eval_stories))
-    if train_rows:
-        splits["train"] = _examples(read_json_lines(Path(train_rows)))
+        splits[name] = examples_of(_first_stories(rows, max_train_stories if name == "train" else max_eval_stories))
     trained_on = {example.story_id for example in splits["train"]}
     if any(example.story_id in trained_on for example in splits["validation"] + splits["test"]):
         raise FicClaimError(f"{dataset}: a training story of {config} is also in another split. Split by story.")
@@ -79,7 +74,7 @@ def _first_stories(rows: Any, max_stories: int | None) -> list[dict[str, Any]]:
     return rows.select_columns([name for name in rows.column_names if name != "original_sentences"]).to_list()
 
 
-def _examples(rows: Iterable[dict[str, Any]]) -> list[Example]:
+def examples_of(rows: Iterable[dict[str, Any]]) -> list[Example]:
     texts: dict[str, str] = {}
     examples = []
     for row in rows:
@@ -89,7 +84,6 @@ def _examples(rows: Iterable[dict[str, Any]]) -> list[Example]:
         evidence = (
             dict(zip(row["error_indices"], row["evidence_indices"], strict=True)) if row.get("evidence_indices") else {}
         )
-        evidence |= dict(row.get("harmless_evidence", ()))
         labels = np.array(row["labels"], dtype=bool)
         examples.append(
             Example(row["id"], row["story_id"], sentences, labels, evidence, row.get("edited_indices") or [])
@@ -127,37 +121,20 @@ def add_features(processor: FicVerProcessor, examples: Sequence[Example]) -> Non
         example.windows = windows
 
 
-def training_items(examples: Sequence[Example], by_story: bool, by_edits: bool = False) -> list[Item]:
-    """With `by_story`, a story's versions go together, so that a trained encoder reads their shared sentences once.
-
-    With `by_edits` as well, only versions that edit the same sentences do: an error and its harmless twin.
-    """
+def training_items(examples: Sequence[Example], by_story: bool) -> list[Item]:
+    """With `by_story`, a story's versions go together, so that a trained encoder reads their shared sentences once."""
     items = defaultdict(list)
     for place, example in enumerate(examples):
-        group = (example.story_id, *example.edited * by_edits) if by_story else place
+        group = example.story_id if by_story else place
         for window in example.windows:
             items[group, window.first].append((example, window))
     return list(items.values())
 
 
 def training_batch(processor: FicVerProcessor, items: Sequence[Item]) -> dict[str, Any]:
-    pairs = [pair for item in items for pair in item]
-    batch = processor.collate([window for _, window in pairs])
-    rows, length = batch["sentence_mask"].shape
-    labels, evidence = np.zeros((rows, length), dtype=bool), np.zeros((rows, length, length), dtype=bool)
-    for row, (example, window) in enumerate(pairs):
-        inside = range(window.first, window.first + len(window.sentences))
-        labels[row, : len(inside)] = example.labels[inside.start : inside.stop]
-        for error, sentences in example.evidence.items():
-            if error in inside:
-                evidence[row, error - inside.start, [each - inside.start for each in sentences if each in inside]] = (
-                    True
-                )
-    batch["labels"] = torch.from_numpy(labels)
-    batch["story_weights"] = torch.tensor([1 / len(item) / len(items) for item in items for _ in item])
-    if evidence.any():
-        batch["evidence_labels"] = torch.from_numpy(evidence)
-    return batch
+    labelled = [(window, example.labels, example.evidence) for item in items for example, window in item]
+    weights = torch.tensor([1 / len(item) / len(items) for item in items for _ in item])
+    return FicVerCollator(processor).collate(labelled) | {"story_weights": weights}
 
 
 def describe_split(examples: Sequence[Example]) -> dict[str, Any]:

@@ -23,19 +23,18 @@ from ficclaim_core.storage.files import read_json, write_json, write_text
 from ficclaim_core.storage.outputs import Outputs
 from hub_cards.artifacts import model_files
 from hub_cards.runs import with_record
-from modeling_ficver import BaselineConfig, BaselineModel, FicVerProcessor, llm_baseline
-from modeling_ficver.book.adapters import adapter_hash
+from modeling_ficver import FicVerProcessor, llm_baseline
 from modeling_ficver.graphs.graph import mean_statistics
 from modeling_ficver.inference import find_evidence, load_detector, score_batch, use_fast_dtype
 from modeling_ficver.modeling_detector import Detector
-from modeling_ficver.windows import Scores, join_scores, split_windows
+from modeling_ficver.windows import Scores, join_scores
 from train_scripts.common import loop
 from train_scripts.ficver import data, metrics
 from train_scripts.ficver.building import new_model, trainable
 from train_scripts.ficver.catalogue import Experiment, TrainingRecipe
 from train_scripts.ficver.data import Example
-from train_scripts.ficver.encoders import judges_in
 from train_scripts.ficver.features import FeatureStore
+from train_scripts.ficver.references import regex_figures
 from train_scripts.ficver.results import FORMAT_VERSION, RESULTS, dataset_record, ficver_run, read_results
 
 EVALUATION_BATCH = 20
@@ -69,10 +68,8 @@ def run_experiment(
         store.add_features(experiment, model, processor)
     described = {name: data.describe_split(examples) for name, examples in splits.items()}
     started_from = _earlier_training(source)
-    # An engine keeps its judges in subfolders, which its fingerprint does not cover.
-    judges = (started_from or {}).get("judges", ())
-    run_id = cache_key(asdict(experiment), described, model_fingerprint(source or ""), *judges)
-    run = _Run(accelerator, model, processor, recipe, splits["validation"])
+    run_id = cache_key(asdict(experiment), described, model_fingerprint(source or ""))
+    run = _Session(accelerator, model, processor, recipe, splits["validation"])
     history = None if "text" in model.config.inputs else run.train(splits["train"], output_dir, run_id)
     # A fixed threshold with nothing to train needs no validation, which would double an LLM's bill.
     validation = None if history is None and recipe.threshold is not None else run.validation_scores(history)
@@ -96,7 +93,8 @@ def run_experiment(
         "f1_at_chosen_threshold": validation
         and metrics.f1_score(test, scores, metrics.best_threshold(splits["validation"], validation)),
         "validation": validation and metrics.all_figures(splits["validation"], validation, threshold),
-        "baseline": {"name": "regex", **metrics.all_figures(test, _regex_scores(test), 0.5)},
+        "baseline": regex_figures(test),
+        "tfidf": store.tfidf_figures(),
         "by_length": metrics.f1_by_length(test, scores, threshold),
         "graph": mean_statistics(graphs) if graphs else None,
         "dataset": dataset_record(experiment.dataset, experiment.config) | {"splits": described},
@@ -108,10 +106,12 @@ def run_experiment(
         "cpu_seconds": round(time.process_time() - started),
         "ficclaim_version": __version__,
     }
+    accelerator.log({f"test/{name}": results[name] for name in ("precision", "recall", "f1")})
     if accelerator.is_main_process:
         disable_progress_bar()
         with outputs.files_in(output_dir, last=["config.json", RESULTS]) as draft:
             model.save_pretrained(draft)
+            processor.save_pretrained(draft)
             lines = map(partial(_prediction_line, threshold=threshold), test, scores)
             write_text(draft / "predictions.jsonl", "".join(lines))
             write_json(draft / "stories.json", {name: data.story_hashes(rows) for name, rows in splits.items()})
@@ -122,7 +122,9 @@ def run_experiment(
     return results
 
 
-class _Run:
+class _Session:
+    """A model with what it takes to train and to score it."""
+
     def __init__(
         self,
         accelerator: Accelerator,
@@ -136,9 +138,7 @@ class _Run:
         self._best: tuple[float, list[Scores]] | None = None
 
     def train(self, examples: list[Example], output_dir: Path, run_id: str) -> loop.History:
-        reads_pairs = bool(getattr(self.model.config, "reader_pairs", 0))
-        by_story = reads_pairs or (self.recipe.lora_rank > 0 and not self.recipe.hard_sentences)
-        items = data.training_items(examples, by_story, reads_pairs)
+        items = data.training_items(examples, by_story=self.recipe.lora_rank > 0 and not self.recipe.hard_sentences)
         windows = [item[0][1] for item in items]
         lengths = [
             len(each.token_ids[each.sentences[0]] if self.recipe.hard_sentences else each.sentences) for each in windows
@@ -190,13 +190,6 @@ def _with_evidence(processor: FicVerProcessor, example: Example, scores: Scores,
     return replace(scores, evidence=np.array([found.get(index, -1) for index in range(len(example.sentences))]))
 
 
-def _regex_scores(examples: Sequence[Example]) -> list[Scores]:
-    model = BaselineModel(BaselineConfig(baseline="regex"))
-    collate = FicVerProcessor(model.config).collate
-    whole = (split_windows(example.sentences, max(2, len(example.sentences))) for example in examples)
-    return [score_batch(model, collate(windows))[0] for windows in whole]
-
-
 def _refuse_seen_stories(encoder_from: str | None, held_out: Sequence[Example]) -> None:
     if encoder_from and (path := Path(encoder_from, "stories.json")).is_file():
         trained_on = read_json(path)["train"]
@@ -208,8 +201,6 @@ def _earlier_training(init_from: str | None) -> dict[str, Any] | None:
     """What the first weights had learned from, since that data's terms still bind them."""
     if init_from is None:
         return None
-    if judges := judges_in(init_from):
-        return {"dataset": None, "experiment": None, "started_from": None, "judges": list(map(adapter_hash, judges))}
     earlier = read_results(Path(init_from)) or {}
     return {key: earlier.get(key) for key in ("dataset", "experiment", "started_from")}
 

@@ -8,7 +8,7 @@ from ficclaim_core.models.embedding import DEFAULT_ENCODER
 from ficclaim_core.storage.outputs import add_force_option
 from ficclaim_core.terminal import printable
 from train_scripts.common.hub import model_outputs
-from train_scripts.common.settings import add_training_options, settings_from, start_accelerator
+from train_scripts.common.settings import add_tracker_option, add_training_options, settings_from, start_accelerator
 from train_scripts.ficver.catalogue import Experiment, TrainingRecipe
 
 
@@ -55,7 +55,7 @@ def add_run_options(parser: argparse.ArgumentParser, recipe: TrainingRecipe) -> 
     own = group.add_mutually_exclusive_group()
     own_help = f"the model that LoRA trains (default: {recipe.options.get('own_encoder_name', '--encoder')})"
     own.add_argument("--own_encoder", dest="own_encoder_name", metavar="MODEL", help=own_help)
-    from_help = "take a saved model's encoder, or for the reader plotcheck's judges; --lora_rank 0 freezes it"
+    from_help = "take a saved model's encoder; --lora_rank 0 freezes it"
     own.add_argument("--encoder_from", metavar="DIR", help=from_help)
     rank_help = "above 0, train the encoder with LoRA; a batch then counts whole stories (default: %(default)s)"
     group.add_argument("--lora_rank", type=whole_number, default=recipe.lora_rank, metavar="N", help=rank_help)
@@ -65,6 +65,7 @@ def add_run_options(parser: argparse.ArgumentParser, recipe: TrainingRecipe) -> 
     group.add_argument("--threshold", type=probability, default=recipe.threshold, metavar="P", help=threshold_help)
     add_force_option(group)
     add_training_options(parser, recipe.settings)
+    add_tracker_option(parser)
 
 
 def model_options(arguments: argparse.Namespace, *names: str) -> dict[str, object]:
@@ -88,12 +89,13 @@ def train_from(arguments: argparse.Namespace, recipe: TrainingRecipe, llm: LLM |
     )
     from train_scripts.ficver.experiment import run_experiment
 
-    accelerator = start_accelerator(settings.seed)
+    accelerator = start_accelerator(settings.seed, arguments)
     results = run_experiment(accelerator, experiment, arguments.output_dir, llm, outputs=outputs)
     if accelerator.is_main_process:
         print(
             f"Test F1 {results['f1']:.3f} (precision {results['precision']:.3f}, recall {results['recall']:.3f}) "
-            f'at threshold {results["threshold"]:.3f}. The "not" regex has {results["baseline"]["f1"]:.3f}.'
+            f'at threshold {results["threshold"]:.3f}. The "not" regex has {results["baseline"]["f1"]:.3f}'
+            + (f", and TF-IDF without the story {results['tfidf']['f1']:.3f}." if results["tfidf"] else ".")
         )
         print(printable(f"The model and results.json are in {arguments.output_dir}."))
     accelerator.end_training()

@@ -13,7 +13,7 @@ from hub_cards.runs import Run, rounded_scores
 RESULTS = "results.json"
 FORMAT_VERSION = 1
 _FICVER_FIGURES = ("f1", "precision", "recall", "roc_auc", "edit_roc_auc", "evidence_accuracy", "clean_stories_flagged")
-_FICVER_SHAPE = ("gnn", "extractor", "readout", "entity_attention", "evidence_head", "activation", "parameters")
+_FICVER_SHAPE = ("gnn", "extractor", "readout", "ngram_buckets", "rivals", "evidence_head", "activation", "parameters")
 _BASELINES_WITH_ENCODER = ("lstm", "blind")
 
 Cells = dict[tuple[str, str], list[dict[str, Any]]]
@@ -48,8 +48,7 @@ def ficver_run(results: Mapping[str, Any]) -> Run:
     variant, history = model.get("baseline"), results["history"] or {}
     learned_from, earlier = [dataset], results["started_from"]
     while earlier:
-        name = "the pairs of plotcheck's judges" if earlier.get("judges") else "a model with no record"
-        learned_from.append(earlier["dataset"] or {"name": name, "licensed": None, "sources": []})
+        learned_from.append(earlier["dataset"] or {"name": "data with no record", "licensed": None, "sources": []})
         earlier = earlier["started_from"]
     sources = [source for each in learned_from for source in each["sources"] or []]
     licensed = [each["licensed"] for each in learned_from]
@@ -75,6 +74,7 @@ def ficver_run(results: Mapping[str, Any]) -> Run:
         scores=rounded_scores({name: results.get(name) for name in _FICVER_FIGURES}),
         baseline_name='the "not" regex',
         baseline_scores=rounded_scores(results["baseline"]),
+        story_blind_scores=rounded_scores(results.get("tfidf") or {}),
         losses=history.get("losses", []),
         training=training,
         variant=variant,

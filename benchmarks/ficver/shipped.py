@@ -1,0 +1,78 @@
+"""The shipped FicVers on a bare build's test split and on Reddit stories: `python -m benchmarks.ficver.shipped`."""
+
+import argparse
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+from benchmarks.inputs import add_data_argument, data_folder
+from benchmarks.record import record
+from ficclaim_core.storage.files import read_json, read_json_lines, write_json, write_text
+from ficclaim_dataset import Recipe, build
+from ficclaim_dataset.folder import open_split
+from ficclaim_dataset.tables import Row
+from modeling_ficver import PRETRAINED, FicVerProcessor
+from modeling_ficver.inference import load_detector, score_story
+from train_scripts.ficver import data, metrics
+from train_scripts.ficver.references import TfidfBaseline, regex_figures
+
+
+def take_weights(runs: Path) -> None:
+    """The code stays behind, since the package holds it."""
+    for config, folder in PRETRAINED.items():
+        settings = read_json(runs / config / "config.json")
+        write_json(folder / "config.json", {name: value for name, value in settings.items() if name != "auto_map"})
+        for name in ("model.safetensors", "results.json", "stories.json"):
+            shutil.copyfile(runs / config / name, folder / name)
+
+
+def build_reddit(stories: Path, count: int, scratch: Path) -> str:
+    posts = [post for post in read_json_lines(stories / "reddit.jsonl.gz") if post["split"] == "test"][:count]
+    write_text(scratch / "reddit.jsonl", "".join(json.dumps(post) + "\n" for post in posts))
+    build(Recipe(stories=[scratch / "reddit.jsonl"], draws=2), scratch / "reddit", list(PRETRAINED))
+    return str(scratch / "reddit")
+
+
+def measure(config: str, dataset: str, reddit: str) -> list[Row]:
+    model, splits = load_detector(PRETRAINED[config]), data.load_splits(dataset, config)
+    processor, tfidf = FicVerProcessor(model.config), TfidfBaseline(splits["train"], splits["validation"])
+    rows = []
+    for name, test in (("bundled", splits["test"]), ("Reddit", data.examples_of(open_split(reddit, config, "test")))):
+        # All at once, which fills the caches far faster than story by story.
+        processor.prepare([example.sentences for example in test])
+        scores = [score_story(model, processor, example.sentences) for example in test]
+        low, high = metrics.f1_interval(test, scores, model.config.threshold)
+        rows.append(
+            {
+                "config": config,
+                "test stories": f"{len({example.story_id for example in test})} {name}",
+                "FicVer": f"{metrics.f1_score(test, scores, model.config.threshold):.3f}",
+                "95% over stories": f"{low:.2f} to {high:.2f}",
+                "TF-IDF, without the story": f"{tfidf.figures(test)['f1']:.3f}",
+                '"not" regex': f"{regex_figures(test)['f1']:.3f}",
+            }
+        )
+    return rows
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_data_argument(parser)
+    parser.add_argument("--dataset", metavar="DIR", help="a bare build (default: make one)")
+    parser.add_argument("--reddit_stories", type=int, default=50, metavar="N", help="the first N of the test split")
+    parser.add_argument("--take", type=Path, metavar="RUNS", help="first make RUNS/CONFIG the shipped weights")
+    options = parser.parse_args()
+    if options.take:
+        take_weights(options.take)
+    with tempfile.TemporaryDirectory() as scratch:
+        if not options.dataset:
+            build(out=(dataset := f"{scratch}/ficclaim"), configs=list(PRETRAINED))
+            options.dataset = dataset
+        reddit = build_reddit(data_folder(options.data, "reddit") / "stories", options.reddit_stories, Path(scratch))
+        rows = [row for config in PRETRAINED for row in measure(config, options.dataset, reddit)]
+    record("ficver-shipped", "python -m benchmarks.ficver.shipped", {"f1": rows})
+
+
+if __name__ == "__main__":
+    main()

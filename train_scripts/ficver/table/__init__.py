@@ -1,0 +1,1 @@
+"""Every model on every config: what is run, on which datasets, and the report."""
