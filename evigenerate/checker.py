@@ -8,8 +8,9 @@ from evigenerate.correction.correctors import Corrector
 from evigenerate.data.claims import REFUTES, SUPPORTS, UNCERTAIN, Claim
 from evigenerate.generation.filters import EvidenceWriter
 from evigenerate.text import sentences_of
+from evigenerate.verification.facts import split_facts
 from evigenerate.verification.retrieval import Retriever
-from evigenerate.verification.verdicts import decide
+from evigenerate.verification.verdicts import agreement, decide
 from evigenerate.verification.verifiers import Prediction, Verifier
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.text.document import Span
@@ -33,7 +34,7 @@ class ClaimResult:
     claim: str
     verdict: str | None = None
     confidence: float | None = None
-    """How likely the side that the verifier leans to is, if the evidence is true: from 0.5 to 1."""
+    """The estimated chance that its leaning is right, from 0.5 to 1. Sources and given evidence are trusted."""
     evidence: list[EvidenceStatement] = field(default_factory=list)
     correction: str | None = None
     """The claim itself if it is supported, and a re-verified rewrite, if there is one, if it is refuted."""
@@ -46,95 +47,137 @@ class ClaimResult:
 
 
 @dataclass
-class _Work:
+class _ClaimState:
     result: ClaimResult
+    statements: dict[str, EvidenceStatement]
+    """The evidence that is shown, by the text that models read."""
+    facts: dict[str, list[str]]
+    """Each fact of the claim, with the given or retrieved evidence for it."""
     samples: list[list[str]] = field(default_factory=list)
     """The sentences of each sample of generated evidence."""
-
-    def readings(self) -> list[list[str]]:
-        known = [statement.text for statement in self.result.evidence]
-        return [known + sample for sample in self.samples or [[]]]
 
 
 @dataclass
 class ClaimChecker:
-    """Claims that bring evidence are judged by it. For the others, `writer` generates some."""
+    """Checks claims. `CheckerConfig.build` makes one from names.
+
+    Args:
+        verifier: Judges a claim by its evidence.
+        corrector: Rewrites refuted claims.
+        writer: Generates evidence for the claims that bring none.
+        retriever: Finds passages for each fact of a claim.
+        samples: How many times evidence is generated.
+        binary: Never answer UNCERTAIN.
+        explain: Whether to find the decisive sentences, which takes further readings.
+        recall_verifier: Judges the claims whose evidence is generated, in place of `verifier`.
+    """
 
     verifier: Verifier
     corrector: Corrector | None = None
     writer: EvidenceWriter | None = None
-    sources: Retriever | None = None
+    retriever: Retriever | None = None
     samples: int = 1
     binary: bool = False
     explain: bool = True
-    """Whether to find the decisive sentence, which costs a reading of each sentence alone."""
+    recall_verifier: Verifier | None = None
 
     def __post_init__(self) -> None:
         if self.samples < 1:
             raise FicClaimError(f"The number of samples is {self.samples}. Give a number above 0.")
 
     def check(self, claims: Sequence[Claim]) -> list[ClaimResult]:
-        works = [_Work(ClaimResult(claim.id, claim.text)) for claim in claims]
-        for work, claim in zip(works, claims, strict=True):
-            work.result.evidence += [EvidenceStatement(text, GIVEN) for text in claim.evidence or ()]
-        if self.sources and claims:
-            for work, found in zip(works, self.sources.find([claim.text for claim in claims]), strict=True):
-                work.result.evidence += [EvidenceStatement(each.span.quote, SOURCE, each.span) for each in found]
+        """A result for each claim, in order."""
+        states = []
+        for claim in claims:
+            given = {text: EvidenceStatement(text, GIVEN) for text in claim.evidence or ()}
+            states.append(_ClaimState(ClaimResult(claim.id, claim.text), given, {claim.text: list(given)}))
+        if self.retriever and states:
+            self._retrieve(self.retriever, states)
         if self.writer:
-            self._generate(self.writer, [w for w, claim in zip(works, claims, strict=True) if claim.evidence is None])
-        self._verify([work for work in works if not work.result.error])
-        results = [work.result for work in works]
-        self._correct(results)
-        return results
+            self._generate(self.writer, [s for s, claim in zip(states, claims, strict=True) if claim.evidence is None])
+        for verifier, generated in ((self.verifier, False), (self.recall_verifier or self.verifier, True)):
+            if group := [state for state in states if bool(state.samples) == generated and not state.result.error]:
+                self._verify(verifier, group)
+                self._correct(verifier, group)
+        for state in states:
+            state.result.evidence = list(state.statements.values())
+        return [state.result for state in states]
 
-    def _generate(self, writer: EvidenceWriter, works: list[_Work]) -> None:
-        passages = [[statement.text for statement in work.result.evidence] for work in works]
+    def _retrieve(self, retriever: Retriever, states: list[_ClaimState]) -> None:
+        for state in states:
+            state.facts = {fact: list(state.statements) for fact in split_facts(state.result.claim)}
+        found = iter(retriever.find([fact for state in states for fact in state.facts]))
+        for state in states:
+            indices = {fact: next(found) for fact in state.facts}
+            for fact, some in indices.items():
+                state.facts[fact] += [retriever.passages[index].text for index in some]
+            for index in sorted(set().union(*indices.values())):
+                span, text = retriever.passages[index]
+                state.statements.setdefault(text, EvidenceStatement(span.quote, SOURCE, span))
+
+    def _generate(self, writer: EvidenceWriter, states: list[_ClaimState]) -> None:
+        claims, passages = [state.result.claim for state in states], [list(state.statements) for state in states]
         for sample in range(self.samples):
-            written = writer.write([work.result.claim for work in works], passages, sample)
-            for work, evidence in zip(works, written, strict=True):
-                work.result.strategy = evidence.strategy
-                work.result.transcripts.append(evidence.transcript)
-                work.result.error = work.result.error or evidence.error
-                work.samples.append(sentences_of(evidence.text))
+            for state, evidence in zip(states, writer.write(claims, passages, sample), strict=True):
+                state.result.strategy = evidence.strategy
+                state.result.transcripts.append(evidence.transcript)
+                state.result.error = state.result.error or evidence.error
+                state.samples.append(sentences_of(evidence.text))
 
-    def _verify(self, works: list[_Work]) -> None:
-        predicted = iter(
-            self.verifier.predict([(work.result.claim, each) for work in works for each in work.readings()])
-        )
-        decided = []
-        for work in works:
-            prediction = self._settle(work, [next(predicted) for _ in work.readings()])
-            if prediction and self.explain:
-                decided.append((work.result, prediction))
-        sentences = self.verifier.decisive(
-            [result.claim for result, _ in decided], [prediction for _, prediction in decided]
-        )
-        for (result, _), sentence in zip(decided, sentences, strict=True):
-            if statement := next((each for each in result.evidence if each.text == sentence), None):
-                statement.decisive = True
+    def _verify(self, verifier: Verifier, states: list[_ClaimState]) -> None:
+        cases = [
+            (fact, known + sample)
+            for state in states
+            for sample in state.samples or [[]]
+            for fact, known in state.facts.items()
+        ]
+        predicted = verifier.predict(cases)
+        if self.retriever and not self.binary:
+            predicted = verifier.review([fact for fact, _ in cases], predicted)
+        remaining, grounds = iter(predicted), []
+        for state in states:
+            by_sample = [{fact: next(remaining) for fact in state.facts} for _ in state.samples or [[]]]
+            grounds += [(state, *ground) for ground in self._decide(verifier, state, by_sample).items()]
+        if self.explain:
+            quotes = verifier.decisive([fact for _, fact, _ in grounds], [prediction for *_, prediction in grounds])
+            for (state, *_), some in zip(grounds, quotes, strict=True):
+                for text in some:
+                    state.statements[text].decisive = True
 
-    def _settle(self, work: _Work, predictions: list[Prediction]) -> Prediction | None:
-        """Give the verdict, and return the prediction that speaks most for it, whose sample is the one shown."""
-        result, probabilities = work.result, [prediction.probability for prediction in predictions]
+    def _decide(
+        self, verifier: Verifier, state: _ClaimState, by_sample: list[dict[str, Prediction]]
+    ) -> dict[str, Prediction]:
+        """Give the verdict, and return the facts that it rests on. A claim is as likely as its weakest fact."""
+        result, predictions = state.result, [each for sample in by_sample for each in sample.values()]
         result.error = next((prediction.error for prediction in predictions if prediction.error), None)
         if result.error:
-            return None
-        result.verdict, confidence = decide(probabilities, self.verifier.calibration.threshold, self.binary)
+            return {}
+        probabilities = [min(prediction.probability for prediction in sample.values()) for sample in by_sample]
+        bar = self.retriever.config.support_bar if self.retriever else 0.5
+        result.verdict, confidence = decide(probabilities, None if self.binary else verifier.calibration.threshold, bar)
+        if state.samples and verifier.reads_evidence:
+            confidence = min(confidence, agreement(probabilities))
         result.confidence = round(confidence, 4)
         best = probabilities.index(max(probabilities) if result.verdict == SUPPORTS else min(probabilities))
-        shown = work.samples if result.verdict == UNCERTAIN else work.samples[best : best + 1]
-        result.evidence += [
-            EvidenceStatement(text, GENERATED) for text in dict.fromkeys(t for each in shown for t in each)
-        ]
-        return None if result.verdict == UNCERTAIN else predictions[best]
+        for sample in state.samples if result.verdict == UNCERTAIN else state.samples[best : best + 1]:
+            for text in sample:
+                state.statements.setdefault(text, EvidenceStatement(text, GENERATED))
+        if result.verdict == UNCERTAIN:
+            for text in (text for prediction in predictions for text in prediction.conflict):
+                state.statements[text].decisive = True
+            return {}
+        facts = by_sample[best].items()
+        return {
+            fact: each for fact, each in facts if result.verdict == SUPPORTS or each.probability == min(probabilities)
+        }
 
-    def _correct(self, results: list[ClaimResult]) -> None:
-        for result in results:
-            if result.verdict == SUPPORTS:
-                result.correction = result.claim
+    def _correct(self, verifier: Verifier, states: list[_ClaimState]) -> None:
+        for state in states:
+            if state.result.verdict == SUPPORTS:
+                state.result.correction = state.result.claim
         if self.corrector:
-            refuted = [result for result in results if result.verdict == REFUTES]
-            refuted = [result for result in refuted if result.evidence or not self.corrector.reads_evidence]
-            cases = [(result.claim, [statement.text for statement in result.evidence]) for result in refuted]
-            for result, correction in zip(refuted, self.corrector.correct(cases, self.verifier), strict=True):
-                result.correction = correction
+            refuted = [state for state in states if state.result.verdict == REFUTES]
+            refuted = [state for state in refuted if state.statements or not self.corrector.reads_evidence]
+            cases = [(state.result.claim, list(state.statements)) for state in refuted]
+            for state, correction in zip(refuted, self.corrector.correct(cases, verifier), strict=True):
+                state.result.correction = correction

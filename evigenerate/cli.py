@@ -7,16 +7,13 @@ from contextlib import ExitStack
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 
-from evigenerate.config import DEFAULT_LLM, SMALL_LLM_WARNING, CheckerConfig
+from evigenerate.config import DEFAULT_LLM, CheckerConfig
 from evigenerate.data.claims import BadRow, Claim, as_claim, balanced_sample, read_claims, read_labelled_claims
 from evigenerate.data.dataset import check_room_for_dataset, describe, save_evidence_dataset
 from evigenerate.data.ranking import CRITERIA, export_sheet, key_path, report_ranks
-from evigenerate.generation.evidence import EvidenceGenerator
-from evigenerate.generation.filters import EvidenceWriter
 from evigenerate.generation.prompts import find_prompt, load_prompts
 from evigenerate.options import build_parser
 from evigenerate.output import as_json_line, as_tables, as_text
-from evigenerate.verification.verifiers import ALONE, WITH_EVIDENCE
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import LLM, llm_from_arguments, open_llm, secondary_llm_from_arguments
 from ficclaim_core.processes import is_main_process
@@ -42,9 +39,6 @@ def check(arguments: Namespace) -> int:
         if isinstance(row, BadRow):
             logger.warning(f"{arguments.input}, line {row.line}: {row.reason}")
     claims = [row for row in rows if isinstance(row, Claim)]
-    generates = checker.writer is not None and arguments.evidence_field is None
-    if claims and llm is None and (generates or {arguments.verifier, arguments.corrector} & {WITH_EVIDENCE, ALONE}):
-        logger.warning(SMALL_LLM_WARNING)
     batches = in_batches(claims, CLAIMS_PER_BATCH)
     results = share_out(checker.check, batches, "Batches of claims checked")
     if not is_main_process():
@@ -77,11 +71,8 @@ def dataset(arguments: Namespace) -> int:
     outputs = Outputs([arguments.input, *arguments.prompts], arguments.force)
     check_room_for_dataset(arguments.output, len(claims), outputs)
     llm, secondary_llm = _llms(arguments)
-    prompt = find_prompt(arguments.strategy, arguments.prompts)
-    generator = EvidenceGenerator(prompt, llm or open_llm(DEFAULT_LLM), secondary_llm, arguments.turns)
-    writer = EvidenceWriter(generator, arguments.filter)
-    if llm is None:
-        logger.warning(SMALL_LLM_WARNING)
+    named = {name: getattr(arguments, name) for name in ("strategy", "filter", "prompts", "turns")}
+    writer = CheckerConfig(secondary_llm=secondary_llm, **named).writer(llm or open_llm(DEFAULT_LLM))
     shares = in_batches([claim.text for claim in claims], len(claims))
     written = [evidence for share in share_out(writer.write, shares, "Shares of claims") for evidence in share]
     if not is_main_process():

@@ -63,7 +63,7 @@ def _add_check(parser: argparse.ArgumentParser) -> None:
     add("--output", type=Path, metavar="FILE", help="write here, once all is done, in place of printing")
     add_force_option(parser)
     add("--transcripts", action="store_true", help="show all that the LLMs said")
-    add("--samples", type=int, default=1, metavar="N", help="samples of evidence; if they disagree, it is UNCERTAIN")
+    add("--samples", type=int, metavar="N", help="samples of evidence, which must all agree (default: 3)")
     add("--verifier", metavar="NAME", help="an NLI checkpoint, a folder from train_verifier, llm or llm-alone")
     add("--labels", metavar="MAP", help="what a verifier's labels mean: LABEL_0=contradiction,LABEL_1=entailment")
     add("--corrector", metavar="NAME", help="a folder from train_corrector, a Hub name, llm, llm-alone or none")
@@ -75,8 +75,8 @@ def _add_generation(parser: argparse.ArgumentParser) -> None:
     llms.add_argument("--secondary-llm", metavar="MODEL", help="the witness and second summariser (default: --llm)")
     llms.add_argument("--secondary-base-url", metavar="URL", help="its server (default: --base-url), or `local`")
     add = parser.add_argument_group("generated evidence").add_argument
-    add("--strategy", default=DEFAULT_STRATEGY, metavar="NAME", help="see `evigenerate prompts` (default: %(default)s)")
-    add("--filter", default=DEFAULT_FILTER, choices=FILTERS, help="default: %(default)s")
+    add("--strategy", metavar="NAME", help=f"see `evigenerate prompts` (default: {DEFAULT_STRATEGY})")
+    add("--filter", choices=FILTERS, help=f"default: {DEFAULT_FILTER}")
     add("--turns", type=int, default=DEFAULT_TURNS, metavar="N", help="a dialogue's limit (default: %(default)s)")
     _add_prompt_files(parser)
 

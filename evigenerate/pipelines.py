@@ -1,6 +1,5 @@
 """Every stage as a Transformers pipeline, and one that joins them. Importing this module registers their tasks."""
 
-import logging
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, fields, replace
@@ -12,7 +11,7 @@ from transformers.pipelines import PIPELINE_REGISTRY
 
 import evigenerate.verification.modeling_verifier  # noqa: F401 (registers the class)
 from evigenerate.checker import ClaimChecker
-from evigenerate.config import DEFAULT_LLM, SMALL_LLM_WARNING, CheckerConfig, as_llm
+from evigenerate.config import DEFAULT_LLM, CheckerConfig, as_llm
 from evigenerate.correction.correctors import T5Corrector
 from evigenerate.correction.t5 import DEFAULT_BASE, DEFAULT_CORRECTOR, reads_masked_claims
 from evigenerate.data.claims import Claim, as_claim
@@ -23,8 +22,6 @@ from evigenerate.verification.verifiers import ModelVerifier, open_verifier
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import LLM, llm_from_model
 from ficclaim_core.models.nli import DEFAULT_NLI, NLIScorer
-
-logger = logging.getLogger(__name__)
 
 ITEMS_PER_BATCH = 64
 
@@ -183,14 +180,9 @@ class EviGeneratePipeline(_Stage):
     def _prepare(self, **options: Any) -> ClaimChecker:
         if isinstance(self.model, LLM):
             options.setdefault("llm", self.model)
-        checker = CheckerConfig(verifier=self._verifier(options.get("labels")), **options).build()
-        self._must_warn = options.get("llm") is None and checker.writer is not None
-        return checker
+        return CheckerConfig(verifier=self._verifier(options.get("labels")), **options).build()
 
     def _forward(self, claims: list[Claim], checker: ClaimChecker) -> list[Any]:
-        if self._must_warn and any(claim.evidence is None for claim in claims):
-            logger.warning(SMALL_LLM_WARNING)
-            self._must_warn = False
         return checker.check(claims)
 
 

@@ -12,6 +12,7 @@ FUNCTION_WORDS = frozenset(
     "it its he she his her they their that this these those which who 's".split()
 )
 STEM_LETTERS = 4
+_PRONOUNS = frozenset("he she they it him her them his their its".split())
 _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}", "-COLON-": ":"}
 
 
@@ -27,6 +28,11 @@ def content_words(text: str) -> set[str]:
 def stems(text: str) -> set[str]:
     """Content words by their first letters, so that `sailed` meets `sailing`."""
     return {word.removesuffix("s")[:STEM_LETTERS] for word in content_words(text.replace("-", " "))}
+
+
+def leans_back(sentence: str) -> bool:
+    """Whether it opens on a pronoun, so that the sentence before is likely to say who is meant."""
+    return not _PRONOUNS.isdisjoint(words_of(sentence)[:4])
 
 
 def readable(text: str) -> str:

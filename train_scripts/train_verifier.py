@@ -3,7 +3,6 @@
 import argparse
 import logging
 import math
-from dataclasses import asdict
 from statistics import fmean, mode
 from typing import Any
 
@@ -133,10 +132,10 @@ def run(arguments: argparse.Namespace, outputs: Outputs) -> None:
     if test:
         labels = [str(claim.label) for claim in splits.test]
         commonest = [mode(str(claim.label) for claim in splits.train)] * len(test)
-        figures["metrics"] = verification_metrics(labels, [decide([p], 0.5, True)[0] for p in probabilities(test)])
+        figures["metrics"] = verification_metrics(labels, [decide([p])[0] for p in probabilities(test)])
         figures["baseline"] = {"name": "always the commonest label", **verification_metrics(labels, commonest)}
     if accelerator.is_main_process:
-        model.config.calibration = asdict(calibration)
+        model.config.calibration = {"temperature": calibration.temperature, "threshold": calibration.threshold}
         method = {name: getattr(arguments, name) for name in ("no_evidence", "freeze_embeddings")}
         method["calibration"] = model.config.calibration
         with outputs.files_in(arguments.output_dir, last=["config.json", "results.json"]) as draft:

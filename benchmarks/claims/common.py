@@ -36,6 +36,14 @@ def balanced(data: Path, name: str, count: int | None, evidence_field: str | Non
     return balanced_sample(read_labelled_claims(claims_file(data, name), evidence_field), count)
 
 
+def interval(outcomes: Sequence[bool]) -> str:
+    """The share that are true, with its 95% Wilson interval."""
+    from scipy.stats import binomtest
+
+    low, high = binomtest(sum(outcomes), len(outcomes)).proportion_ci(method="wilson")
+    return f"{fmean(outcomes):.2f} ({low:.2f} to {high:.2f})"
+
+
 def verdict_figures(labels: Sequence[Any], binary: Sequence[Any], hedged: Sequence[Any]) -> dict[str, Any]:
     """The figures of the verdicts of one run with `--binary` and one without."""
     scores = verification_metrics(labels, binary)

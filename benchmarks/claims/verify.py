@@ -10,7 +10,7 @@ from evigenerate.data.claims import read_labelled_claims
 from evigenerate.verification.verdicts import SHIPPED_CALIBRATIONS, Calibration, fit_calibration
 from evigenerate.verification.verifiers import ModelVerifier
 from ficclaim_core.models.nli import DEFAULT_NLI, NLIScorer
-from ficclaim_core.storage.files import write_json
+from ficclaim_core.storage.files import read_json, write_json
 from train_scripts.claims.data import is_held_out, sample
 
 CALIBRATION_CLAIMS = 600
@@ -31,7 +31,7 @@ def main() -> None:
     calibration = fit_calibration(
         [prediction.probability for prediction in raw], [str(claim.label) for claim in held_out]
     )
-    write_json(SHIPPED_CALIBRATIONS, {DEFAULT_NLI: asdict(calibration)})
+    write_json(SHIPPED_CALIBRATIONS, read_json(SHIPPED_CALIBRATIONS) | {DEFAULT_NLI: asdict(calibration)})
 
     checker = ClaimChecker(ModelVerifier(scorer, calibration), binary=True, explain=False)
     sets = {

@@ -4,24 +4,28 @@ import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from difflib import SequenceMatcher
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from evigenerate.correction.masking import corrector_evidence, corrector_input, heuristic_mask
 from evigenerate.correction.t5 import DEFAULT_CORRECTOR, load_corrector, reads_masked_claims
-from evigenerate.text import WORD, content_words, readable, words_of
+from evigenerate.text import WORD, content_words, readable, stems, words_of
 from evigenerate.verification.verifiers import ALONE, WITH_EVIDENCE, Case, Verifier
 from ficclaim_core.llm import LLM
 from ficclaim_core.models.batching import compute_cached
 from ficclaim_core.models.loading import batches_by_length, model_fingerprint
 from ficclaim_core.storage.cache import DiskCache
+from ficclaim_core.text.lexicon import NEGATIONS
+from ficclaim_core.text.tagging import tag_sentence
 
 NO_CORRECTOR = "none"
 BEAMS_BY_ATTEMPT = (1, 4)
 TOKENS_PER_BATCH = 3072
 TOKENS_BEYOND_THE_CLAIM = 24
 EVIDENCE_WORDS_FOR_AN_LLM = 1000
+LEAST_KEPT = 0.4
 CACHE_FORMAT = 1
 
 
@@ -34,13 +38,16 @@ class Corrector(ABC):
         """Rewrites of each claim, best first and not yet verified. A later attempt searches more widely."""
 
     def correct(self, cases: Sequence[Case], verifier: Verifier) -> list[str | None]:
-        """For each claim, the first rewrite that `verifier` is sure of, by the same evidence, or None."""
+        """For each claim, the first small rewrite that `verifier` is sure of, by the same evidence, or None."""
         corrections: list[str | None] = [None] * len(cases)
         tried = [{_essence(claim)} for claim, _ in cases]
         for attempt in range(self.attempts):
             waiting = [index for index, correction in enumerate(corrections) if correction is None]
             proposals = self.propose([cases[index] for index in waiting], attempt)
-            queues = {index: _untried(texts, tried[index]) for index, texts in zip(waiting, proposals, strict=True)}
+            queues = {
+                index: filter(partial(self._keeps_the_rest, *cases[index]), _untried(texts, tried[index]))
+                for index, texts in zip(waiting, proposals, strict=True)
+            }
             while heads := {index: text for index, queue in queues.items() if (text := next(queue, None))}:
                 predictions = verifier.predict([(text, cases[index][1]) for index, text in heads.items()])
                 for (index, text), prediction in zip(heads.items(), predictions, strict=True):
@@ -48,6 +55,18 @@ class Corrector(ABC):
                         corrections[index] = text
                         del queues[index]
         return corrections
+
+    def _keeps_the_rest(self, claim: str, evidence: Sequence[str], rewrite: str) -> bool:
+        """Any true sentence passes verification. A correction is an edit, whose new words come from the evidence."""
+        if SequenceMatcher(None, _essence(claim), _essence(rewrite)).ratio() < LEAST_KEPT:
+            return False
+        if not self.reads_evidence:
+            return True
+        known = _lemmas(" ".join(evidence))
+        added = _lemmas(rewrite) - _lemmas(claim)
+        # Where the evidence has the claim's verb too, the false part is who did it, or to what.
+        swaps_verb = added & _lemmas(rewrite, "VB") and (_lemmas(claim, "VB") - _lemmas(rewrite)) & known
+        return added <= known and not swaps_verb
 
 
 class T5Corrector(Corrector):
@@ -131,6 +150,12 @@ def open_corrector(name: str | None, llm: LLM) -> Corrector | None:
 
 def _essence(text: str) -> tuple[str, ...]:
     return tuple(word for word in words_of(readable(text)) if word[0].isalnum())
+
+
+def _lemmas(text: str, tag: str = "") -> set[str]:
+    """The stems of the content words whose tag starts so. A negation is always allowed."""
+    tokens = (token for token in tag_sentence(readable(text)) if token.tag.startswith(tag))
+    return stems(" ".join(token.lemma for token in tokens if token.lemma not in NEGATIONS))
 
 
 def _untried(texts: list[str], tried: set[tuple[str, ...]]) -> Iterator[str]:

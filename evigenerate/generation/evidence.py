@@ -16,7 +16,6 @@ from ficclaim_core.text.sentences import split_sentences
 PRIMARY, SECONDARY = "primary", "secondary"
 DEFAULT_TURNS = 3
 TOKENS_FOR_A_TURN = 100
-TOKENS_FOR_AN_ESSAY = 400
 SAMPLING_TEMPERATURE = 0.7
 _NO_FOLLOW_UP = re.compile(r"no (?:further|more) questions", re.IGNORECASE)
 
@@ -82,6 +81,15 @@ class _Dialogue:
 
 
 class EvidenceGenerator:
+    """Writes evidence by one prompt.
+
+    Args:
+        prompt: From `find_prompt`.
+        llm: Writes, or asks the questions.
+        secondary_llm: Answers them. By default it is `llm`.
+        turns: The most questions in a dialogue.
+    """
+
     def __init__(self, prompt: Prompt, llm: LLM, secondary_llm: LLM | None = None, turns: int = DEFAULT_TURNS) -> None:
         if turns < 1:
             raise FicClaimError(f"The turn limit is {turns}. Give a number above 0.")
@@ -90,13 +98,15 @@ class EvidenceGenerator:
     def generate(
         self, claims: Sequence[str], passages: Sequence[Sequence[str]] | None = None, sample: int = 0
     ) -> list[Evidence]:
-        """Evidence for each claim. Its `passages`, from the user's documents, enter the prompts."""
+        """Evidence for each claim. Its `passages` enter the prompts. `sample` 0 is greedy, and any other a seed."""
         hints = HINT_SOURCES[self.prompt.hints](claims) if claims else []
         dialogues = [
             _Dialogue(Evidence(claim, self.prompt.name, found), _places(claim, found, quotes))
             for claim, found, quotes in zip(claims, hints, passages or [()] * len(claims), strict=True)
         ]
         for dialogue in dialogues:
+            if self.prompt.system:
+                dialogue.evidence.conversation.append({"role": "system", "content": self.prompt.system})
             dialogue.tell_primary(self.prompt.opening)
         if self.prompt.witness:
             self._examine(dialogues, sample)
@@ -136,7 +146,7 @@ class EvidenceGenerator:
     def _conclude(self, dialogues: list[_Dialogue], sample: int) -> None:
         for dialogue in dialogues:
             dialogue.tell_primary(self.prompt.closing)
-        texts = self._hear_primary(dialogues, TOKENS_FOR_AN_ESSAY, "Generating evidence", sample)
+        texts = self._hear_primary(dialogues, self.prompt.max_tokens, "Generating evidence", sample)
         for dialogue, text in zip(dialogues, texts, strict=True):
             dialogue.paragraphs.append(text)
 

@@ -1,7 +1,7 @@
 """The evidence prompts. Each strategy is a TOML file that names one prompt for each source of hints."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -31,6 +31,21 @@ class Prompt:
     """What the primary LLM is told after each answer."""
     closing: str = ""
     """What it is told when the questions are over, if anything."""
+    system: str = ""
+    max_tokens: int = 400
+    """The longest that its last reply may be."""
+
+
+RECALL = Prompt(
+    "recall",
+    "recall",
+    system="The user's statement may be false. Do not judge or repeat it. Reply with the one real fact that settles "
+    "it, as a single sentence of at most 20 words.",
+    opening="$claim",
+    hints="none",
+    max_tokens=48,
+)
+"""What the default model is asked, to give the reader and the corrector something to go by."""
 
 
 def load_prompts(extra: Sequence[Path | str] = ()) -> dict[str, Prompt]:
@@ -62,7 +77,7 @@ def _read_strategy(path: Path) -> list[Prompt]:
 
 
 def _prompt(path: Path, name: str, values: dict[str, Any]) -> Prompt:
-    known = [field.name for field in fields(Prompt)][2:]
+    known = ("opening", "about", "hints", "witness", "follow_up", "closing")
     for key, value in values.items():
         if key not in known or not isinstance(value, str):
             raise FicClaimError(f"{path}: `{key}` is not a prompt's text. Give texts named {', '.join(known)}.")

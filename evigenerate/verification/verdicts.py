@@ -20,10 +20,14 @@ class Calibration:
     temperature: float = 1.0
     threshold: float = 0.9
     """Below this confidence, the verdict is UNCERTAIN."""
+    bias: float = 0.0
 
     def apply(self, probability: float) -> float:
         probability = min(max(probability, _EDGE), 1 - _EDGE)
-        return 1 / (1 + ((1 - probability) / probability) ** (1 / self.temperature))
+        return self.of_log_odds(math.log(probability / (1 - probability)))
+
+    def of_log_odds(self, log_odds: float) -> float:
+        return (1 + math.tanh((log_odds / self.temperature + self.bias) / 2)) / 2
 
 
 def shipped_calibration(model: str) -> Calibration | None:
@@ -46,11 +50,23 @@ def fit_calibration(probabilities: Sequence[float], labels: Sequence[str]) -> Ca
     return Calibration(temperature, max(math.floor(threshold * 1000) / 1000, LOWEST_THRESHOLD))
 
 
-def decide(probabilities: Sequence[float], threshold: float, binary: bool = False) -> tuple[str, float]:
-    """The verdict and its confidence, from the probability that the claim is true by each sample of evidence."""
+def decide(probabilities: Sequence[float], threshold: float | None = None, bar: float = 0.5) -> tuple[str, float]:
+    """The verdict and its confidence.
+
+    Args:
+        probabilities: That the claim is true, by each sample of evidence.
+        threshold: How sure every sample must be of one side, or the verdict is UNCERTAIN. With None it never is.
+        bar: Without a threshold, the mean probability above which the claim is supported.
+    """
     mean = fmean(probabilities)
-    confidence = max(mean, 1 - mean)
-    disagree = max(probabilities) >= threshold and min(probabilities) <= 1 - threshold
-    if not binary and (confidence < threshold or disagree):
-        return UNCERTAIN, confidence
-    return SUPPORTS if mean > 0.5 else REFUTES, confidence
+    if threshold is None:
+        return (SUPPORTS, mean) if mean > bar else (REFUTES, max(1 - mean, 0.5))
+    if min(probabilities) >= threshold:
+        return SUPPORTS, mean
+    return (REFUTES, 1 - mean) if 1 - max(probabilities) >= threshold else (UNCERTAIN, max(mean, 1 - mean))
+
+
+def agreement(probabilities: Sequence[float]) -> float:
+    """The chance that one more sample would side with most of these, by Laplace's rule of succession."""
+    majority = max(sum(p > 0.5 for p in probabilities), sum(p < 0.5 for p in probabilities))
+    return max((majority + 1) / (len(probabilities) + 2), 0.5)

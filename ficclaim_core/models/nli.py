@@ -1,7 +1,7 @@
 """Natural language inference: does a premise entail a claim, contradict it, or neither?"""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,7 +9,8 @@ import numpy as np
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.models.batching import compute_cached
-from ficclaim_core.models.classifier import PairClassifier
+from ficclaim_core.models.classifier import PairClassifier, load_classifier, load_tokenizer
+from ficclaim_core.models.downloads import announce_download
 from ficclaim_core.models.loading import batches_by_length, load_pretrained, model_fingerprint
 from ficclaim_core.storage.cache import DiskCache
 
@@ -49,7 +50,7 @@ class NLIScorer:
         self._fingerprint: str | None = model_fingerprint(name)
         self._cache = DiskCache("nli")
         # Whole scores are cached in place of logits, since cutting a premise into windows needs the tokenizer.
-        self._classifier = PairClassifier.from_pretrained(name, fingerprint=None, longest=LONGEST_INPUT)
+        self._classifier = PairClassifier(self._load, partial(load_tokenizer, name), longest=LONGEST_INPUT)
 
     @classmethod
     def from_model(cls, model: Any, tokenizer: Any, labels: Mapping[str, str] | None = None) -> "NLIScorer":
@@ -110,6 +111,10 @@ class NLIScorer:
         last = len(offsets) - room
         firsts = [*range(0, last, room - room // 4), last]
         return [(offsets[first][0], offsets[first + room - 1][1]) for first in firsts]
+
+    def _load(self) -> Any:
+        announce_download(self.name)
+        return load_classifier(self.name)
 
     def _score(self, pairs: list[tuple[str, str]], label: str) -> list[bytes]:
         from scipy.special import softmax

@@ -48,6 +48,15 @@ def test_a_batch_gives_what_one_at_a_time_gives(fresh, settings):
     assert all(len(reply.text.split()) <= 6 for reply in batched)
 
 
+def test_a_start_that_prompts_share_changes_no_reply_and_no_odds(fresh):
+    prompts = [f"a cat and a dog ran far away and slept {prompt}" for prompt in PROMPTS]
+    together, singly = fresh(), fresh(concurrency=1)
+    assert together.chat(prompts, max_tokens=6) == singly.chat(prompts, max_tokens=6)
+    odds = together.log_odds(prompts, "cat", "dog", "Asking")
+    assert odds == pytest.approx([-each for each in singly.log_odds(prompts, "dog", "cat", "Asking")], abs=1e-4)
+    assert len(set(odds)) == len(prompts)
+
+
 def test_seeds_vary_the_samples_and_a_reply_that_never_ends_is_cut_off(fresh):
     replies = [fresh().chat(PROMPTS, max_tokens=8, temperature=5.0, seed=seed) for seed in range(3)]
     assert replies[0] != replies[1]

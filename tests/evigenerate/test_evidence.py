@@ -55,9 +55,30 @@ def test_a_cut_off_sentence_stays_out_of_the_evidence(server):
     assert (evidence.text, evidence.transcript[0]["cut_off"]) == ("Ship 1 is red.", True)
 
 
+@pytest.mark.parametrize("name", ["none", "last-paragraph", "primary-summary", "secondary-summary"])
+@pytest.mark.parametrize(
+    "echo",
+    [
+        'Claim: "Hamlet is a novel."',
+        "**Claim:** Hamlet is a long novel.",
+        "Entity: Hamlet",
+        "- Entities: Hamlet; novel",
+        "1. hamlet is a novel",
+        'The claim "Hamlet is a novel" is often made.',
+        "The claim may be wrong.",
+    ],
+)
+def test_an_echo_of_the_prompt_is_never_evidence(server, name, echo):
+    server.script = f"Entity: Hamlet, a play by Shakespeare.\n\n{echo}"
+    generated = generate(server, "relation", "Hamlet is a novel.")
+    [filtered] = filter_evidence(name, [generated], open_llm("mock", server.url))
+    assert filtered.text == "Entity: Hamlet, a play by Shakespeare."
+    assert echo in filtered.transcript[-1]["text"]
+
+
 def test_filters(server):
     generated, llm = [generate(server, "relation")], open_llm("mock", server.url)
-    assert filter_evidence("last-paragraph", generated, llm)[0].text == "Ship 1 is red."
+    assert filter_evidence("last-paragraph", generated, llm)[0].text == "Ship 1 is red. It is all red."
     assert filter_evidence("primary-summary", generated, llm)[0].text == "In short, Ship 1 is red."
     assert server.requests[-1].messages[:2] == generated[0].conversation
     assert generated[0].text.startswith("Ships have colours.")

@@ -4,7 +4,11 @@ import pytest
 from transformers import pipeline
 
 import evigenerate.pipelines  # noqa: F401 (registers the tasks)
+from evigenerate.config import DEFAULT_LLM
+from evigenerate.verification.verdicts import shipped_calibration
 from ficclaim_core.llm import open_llm
+from ficclaim_core.llm.local import LocalLLM
+from ficclaim_core.models.nli import DEFAULT_NLI
 from tests.support.claim_models import save_encoder, ship_rows, word_tokenizer
 
 CLAIMS = ["Ship 1 is blue.", "Ship 2 is red."]
@@ -30,12 +34,12 @@ def test_a_checkpoint_verifies_alike_alone_and_in_batches_and_saves_plainly(tmp_
     rows = [*ship_rows(3), {"claim": "Tom is dead.", "evidence": "The rain fell. Tom had no sister."}]
     together = verify(rows)
     assert [each["confidence"] for each in together] == pytest.approx([verify(r)["confidence"] for r in rows], abs=2e-4)
-    assert all(sum(each["decisive"] for each in result["evidence"]) == 1 for result in together)
+    assert all(any(each["decisive"] for each in result["evidence"]) for result in together)
     verify.save_pretrained(tmp_path / "saved")
     assert "custom_pipelines" not in json.loads((tmp_path / "saved" / "config.json").read_text("utf-8"))
 
 
-def test_a_local_model_holds_a_dialogue(tmp_path):
+def save_chat_model(tmp_path):
     import torch
     from transformers import GPT2Config, GPT2LMHeadModel
 
@@ -43,6 +47,26 @@ def test_a_local_model_holds_a_dialogue(tmp_path):
     model = GPT2LMHeadModel(GPT2Config(vocab_size=32, n_embd=16, n_layer=1, n_head=2, eos_token_id=1, bos_token_id=1))
     model.save_pretrained(tmp_path)
     word_tokenizer(length=1024).save_pretrained(tmp_path)
+
+
+def test_with_no_llm_named_the_default_models_calibrated_odds_decide(tmp_path, monkeypatch):
+    # A folder with a Hub model's name is opened in its place.
+    monkeypatch.chdir(tmp_path), save_chat_model(DEFAULT_LLM), save_encoder(DEFAULT_NLI)
+    calibration = shipped_calibration(DEFAULT_LLM)
+    odds = {"sure": 3, "doubtful": 0.5, "false": -3}
+    raw = {claim: (value - calibration.bias) * calibration.temperature for claim, value in odds.items()}
+    monkeypatch.setattr(LocalLLM, "log_odds", lambda _, asked, *__: [raw[each[-1]["content"]] for each in asked])
+    *recalled, given = pipeline("evigenerate", corrector="none")([*odds, {"claim": "Tom sails.", "evidence": "Tom."}])
+    assert [(each["verdict"], round(each["confidence"], 2), each["strategy"]) for each in recalled] == [
+        ("SUPPORTS", 0.95, "recall"),
+        ("UNCERTAIN", 0.62, "recall"),
+        ("REFUTES", 0.95, "recall"),
+    ]
+    assert (given["strategy"], given["error"]) == (None, None)
+
+
+def test_a_local_model_holds_a_dialogue(tmp_path):
+    save_chat_model(tmp_path)
     generate = pipeline("evigenerate-evidence", model=str(tmp_path), turns=1)
     results = generate(["Tom is dead.", "Mara was on the red ship."])
     assert [result["hints"][0] for result in results] == ["Tom", "Mara"]

@@ -2,6 +2,9 @@
 
 import json
 import re
+from types import SimpleNamespace
+
+from ficclaim_core.models.nli import NLIScore
 
 WORDS = "the rain fell tom had no a sister hugged his is was dead alive mara sails ship red blue claim evidence . :"
 
@@ -57,6 +60,22 @@ def save_t5(folder):
     return str(folder)
 
 
+class ScriptedNLI:
+    """Entails and contradicts as told, by words of the premise, and is otherwise neutral. The first rule counts."""
+
+    name = "scripted"
+    config = SimpleNamespace(to_dict=dict)
+
+    def __init__(self, *rules):
+        self.rules = rules
+
+    def score(self, pairs, label):
+        def side(premise, claim):
+            return next((s for words, of, s in self.rules if of in claim and all(w in premise for w in words)), 0)
+
+        return [NLIScore(*(float(side(*pair) == each) for each in (1, 0, -1))) for pair in pairs]
+
+
 def write_rows(path, rows):
     path.write_text("".join(json.dumps(row) + "\n" for row in rows), "utf-8")
     return str(path)
@@ -89,4 +108,4 @@ def red_ship_llm(request):
         return f"What colour is {ship}?"
     if "NO FURTHER QUESTIONS" in last:
         return "NO FURTHER QUESTIONS. That settles it."
-    return f"{ship} is red." if "Question:" in last else f"Ships have colours.\n\n{ship} is red."
+    return f"{ship} is red." if "Question:" in last else f"Ships have colours.\n\n{ship} is red. It is all red."

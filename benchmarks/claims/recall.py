@@ -1,0 +1,68 @@
+"""Calibrate the default local LLM on training claims, then measure its verdicts with no evidence given."""
+
+from dataclasses import asdict
+from pathlib import Path
+from statistics import fmean
+from time import process_time
+
+from benchmarks.claims.common import balanced, interval, parser_for
+from benchmarks.record import Rows, record
+from evigenerate.config import DEFAULT_LLM
+from evigenerate.data.claims import LABELS, SUPPORTS, as_claim, balanced_sample
+from evigenerate.verification.recall import RecallVerifier
+from evigenerate.verification.verdicts import SHIPPED_CALIBRATIONS, Calibration, decide
+from ficclaim_core.llm.local import LocalLLM
+from ficclaim_core.llm.options import LOCAL_BATCH_SIZE
+from ficclaim_core.storage.files import read_json, read_json_lines, write_json
+
+THRESHOLD = 0.75
+SETS = {"CREAK": "creak_sample", "FEVER test": "fever_test"}
+
+
+def fit(log_odds: list[float], labels: list[str | None]) -> Calibration:
+    from sklearn.linear_model import LogisticRegression
+
+    model = LogisticRegression().fit([[odds] for odds in log_odds], [label == SUPPORTS for label in labels])
+    return Calibration(round(1 / float(model.coef_[0, 0]), 3), THRESHOLD, round(float(model.intercept_[0]), 3))
+
+
+def main() -> None:
+    parser = parser_for(__doc__)
+    parser.add_argument("creak_train", type=Path, help="data/creak/train.json of github.com/yasumasaonoe/creak")
+    parser.add_argument("--calibration", type=int, default=80, help="claims of each set (default: %(default)s)")
+    parser.add_argument("--claims", type=int, default=200, help="test claims of each set (default: %(default)s)")
+    arguments = parser.parse_args()
+    kept_out = {claim.text for claim in balanced(arguments.data, "creak_sample", None)}
+    creak = [as_claim(row | {"claim": row["sentence"]}) for row in read_json_lines(arguments.creak_train)]
+    training = balanced_sample([claim for claim in creak if claim.text not in kept_out], arguments.calibration)
+    training += balanced(arguments.data, "fever_train", arguments.calibration)
+    verifier = RecallVerifier(LocalLLM(DEFAULT_LLM, 2048, LOCAL_BATCH_SIZE), Calibration())
+    verifier.calibration = fit(verifier.log_odds([c.text for c in training]), [c.label for c in training])
+    write_json(SHIPPED_CALIBRATIONS, read_json(SHIPPED_CALIBRATIONS) | {DEFAULT_LLM: asdict(verifier.calibration)})
+    print(verifier.calibration, f"{process_time():.0f} CPU seconds", flush=True)
+
+    rows: Rows = []
+    for title, name in SETS.items():
+        claims = balanced(arguments.data, name, arguments.claims)
+        predictions = verifier.predict([(claim.text, ()) for claim in claims])
+        outcomes = [(claim.label, each.probability) for claim, each in zip(claims, predictions, strict=True)]
+        verdicts = [(label, *decide([probability], THRESHOLD)) for label, probability in outcomes]
+        answered = [(label == verdict, confidence) for label, verdict, confidence in verdicts if verdict in LABELS]
+        row = {
+            "data": title,
+            "claims": len(claims),
+            "answered": interval([verdict in LABELS for _, verdict, _ in verdicts]),
+            "right, of those": interval([right for right, _ in answered]),
+            "their mean confidence": round(fmean(confidence for _, confidence in answered), 2),
+            "right with `--binary`": interval([decide([p])[0] == label for label, p in outcomes]),
+            "one label for all": 0.5,
+        }
+        rows.append(row)
+        print(row, f"{process_time():.0f} CPU seconds", flush=True)
+    sizes = f"--calibration {arguments.calibration} --claims {arguments.claims}"
+    command = f"python -m benchmarks.claims.recall DATA CREAK_TRAIN {sizes}"
+    record("evigenerate_recall", command, {"verdicts": rows}, model=DEFAULT_LLM, **asdict(verifier.calibration))
+
+
+if __name__ == "__main__":
+    main()

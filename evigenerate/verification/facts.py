@@ -1,0 +1,71 @@
+"""The grammar of a claim: the facts that it joins, what it is about, and the numbers that it allows."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from evigenerate.text import stems
+from ficclaim_core.text.lexicon import NEGATIVES, words
+from ficclaim_core.text.story import Story
+from ficclaim_core.text.tagging import Token, tag_sentence
+
+_FINITE = ("VBZ", "VBD", "VBP", "MD")
+_JOINS = words("and but yet ;")
+# What follows one of these may be denied, supposed or reported, and is then no fact of its own.
+_OPENS_SCOPE = NEGATIVES | words('that if unless whether or either who which " “')
+_REPORTS = words("say claim think believe deny dream hope wish pretend imagine fear suspect tell insist")
+_AT_LEAST = r"(?:(?:more|greater|older|longer|higher) than|at least|over|above|after|since)"
+_AT_MOST = r"(?:(?:less|fewer|younger|shorter|lower) than|at most|up to|under|below|before)"
+
+
+def split_facts(claim: str) -> list[str]:
+    """The claim's joined clauses, each as a sentence. A clause with no subject borrows the one before."""
+    tokens, facts = tag_sentence(claim), []
+    first, borrowed = 0, ""
+    for place, token in enumerate(tokens):
+        if token.lemma in _OPENS_SCOPE or token.lemma in _REPORTS:
+            break
+        verb, following = _finite_verb(tokens[first:place]), _finite_verb(tokens[place + 1 :])
+        if token.lemma not in _JOINS or verb is None or following is None:
+            continue
+        between = tokens[place + 1 : place + 1 + following]
+        shares_subject = all(each.tag == "RB" for each in between)
+        # Without a comma, "saw Tom and the dog ran" may join two nouns. The tagger takes some verbs for bare plurals.
+        has_pause = token.text == ";" or tokens[place - 1].text == ","
+        if not shares_subject and (not has_pause or between[0].tag == "NNS"):
+            continue
+        facts.append(borrowed + claim[tokens[first].start : token.start].rstrip(", ") + ".")
+        subject = borrowed or claim[tokens[first].start : tokens[first + verb].start]
+        first, borrowed = place + 1, subject if shares_subject else ""
+    facts.append(borrowed + claim[tokens[first].start :] if facts else claim)
+    return [fact[0].upper() + fact[1:] for fact in facts] if len(facts) > 1 else facts
+
+
+def topic_stems(fact: str) -> set[str]:
+    """What a sentence must mention to be about `fact`: the names of its subject and object, or else their nouns."""
+    core, in_phrase = [], False
+    for token in tag_sentence(fact):
+        in_phrase = token.tag in ("IN", "TO") or (in_phrase and not token.tag.startswith(("VB", ",")))
+        if token.tag.startswith("NN") and not in_phrase:
+            core.append(token)
+    names = [token for token in core if token.tag.startswith("NNP")]
+    return stems(" ".join(token.text for token in names or core) or fact)
+
+
+def allows_a_number_in(fact: str, quotes: Sequence[str]) -> bool:
+    """Whether `fact` gives a range, such as "over ten" or "between 70 and 80", that holds a number of the quotes."""
+    story = Story.from_texts([fact, *quotes])
+    numbers = [detail for detail in story.details if re.fullmatch(r"\d+(?:\.\d+)?", detail.value)]
+    low, high = -math.inf, math.inf
+    for number in (number for number in numbers if number.sentence == 0):
+        before = fact[: number.start].lower()
+        if re.search(rf"\b(?:{_AT_LEAST}|between|from) \W?$", before):
+            low = float(number.value)
+        elif re.search(rf"\b(?:{_AT_MOST}|between .+ and|from .+ to) \W?$", before):
+            high = float(number.value)
+    is_range = (low, high) != (-math.inf, math.inf)
+    return is_range and any(low <= float(number.value) <= high for number in numbers if number.sentence)
+
+
+def _finite_verb(tokens: Sequence[Token]) -> int | None:
+    return next((place for place, token in enumerate(tokens) if token.tag in _FINITE), None)
