@@ -21,8 +21,9 @@ logger = logging.getLogger(__name__)
 PROJECT, LAUNCHER = (Path(__file__).with_name(name) for name in ("corenlp.xml", "LoopbackServer.java"))
 ANNOTATORS = "tokenize,pos,lemma,ner,depparse,coref,natlog,openie"
 TIMEOUT_MILLISECONDS = 600_000
-# They go with every request, because a server that was already running has not seen ours.
-PROPERTIES = {"openie.resolve_coref": "true", "ssplit.eolonly": "true", "timeout": str(TIMEOUT_MILLISECONDS)}
+# They go with every request, because a server that was already running has not seen ours. OpenIE's own
+# `resolve_coref` loses the triple when a pronoun stands for a name of two words, so the chains are applied here.
+PROPERTIES = {"openie.resolve_coref": "false", "ssplit.eolonly": "true", "timeout": str(TIMEOUT_MILLISECONDS)}
 LONGEST_REQUEST = 1_000_000
 
 
@@ -84,8 +85,18 @@ class CoreNLPExtractor:
             ) from None
         # Java counts UTF-16 units, and CoreNLP drops a line with no token, so sentences are matched by offset.
         ends = list(accumulate(len(line.encode("utf-16-le")) // 2 + 1 for line in lines))
+        referents = _referents(document)
+
+        def resolved(text: str, tokens: Sequence[Any]) -> str:
+            return referents.get(tuple((token.sentenceIndex, token.tokenIndex) for token in tokens), text)
+
         return [
-            Triple(triple.subject, triple.relation, triple.object, bisect_right(ends, sentence.characterOffsetBegin))
+            Triple(
+                resolved(triple.subject, triple.subjectTokens),
+                triple.relation,
+                resolved(triple.object, triple.objectTokens),
+                bisect_right(ends, sentence.characterOffsetBegin),
+            )
             for sentence in document.sentence
             for triple in sentence.openieTriple
         ]
@@ -94,6 +105,20 @@ class CoreNLPExtractor:
         if self._client is not None:
             self._client.stop()
             self._client = None
+
+
+def _referents(document: Any) -> dict[tuple[tuple[int, int], ...], str]:
+    """For each pronoun, by its sentence and token, the words that stand for its chain."""
+    referents = {}
+    for chain in document.corefChain:
+        best = chain.mention[chain.representative]
+        tokens = document.sentence[best.sentenceIndex].token[best.beginIndex : best.endIndex]
+        words = " ".join(token.word for token in tokens if token.pos != "DT")
+        for mention in chain.mention:
+            if mention.mentionType == "PRONOMINAL" != best.mentionType and words:
+                place: tuple[tuple[int, int], ...] = ((mention.sentenceIndex, mention.beginIndex),)
+                referents[place] = words
+    return referents
 
 
 def _connect() -> Any:

@@ -146,7 +146,6 @@ def test_corenlp_keeps_overlapping_triples_in_their_own_sentences(corenlp):
     assert len(GraphReader("corenlp", clean=True).graphs([story])[0].edges) == 2
     [asked] = corenlp.received
     assert {"ner", "coref", "openie"} <= set(asked["annotators"].split(","))
-    assert asked["openie.resolve_coref"] == "true"
     assert int(asked["timeout"]) > 15_000
 
 
@@ -201,4 +200,4 @@ def test_the_real_corenlp_resolves_a_pronoun_and_listens_on_loopback_only():
     finally:
         reader.close()
     assert {each.laddr.ip.removeprefix("::ffff:") for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
-    assert any("John" in triple.subject and "boat" in triple.object and triple.sentence == 1 for triple in found)
+    assert ("John Smith", "owns", "boat", 1) in found
