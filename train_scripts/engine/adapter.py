@@ -14,6 +14,8 @@ from safetensors.torch import save_file
 from torch.nn import functional
 
 from ficclaim_core.models.classifier import load_tokenizer
+from ficclaim_core.models.int8 import to_int8
+from ficclaim_core.models.loading import inference_precision
 from ficclaim_core.models.tokenizing import PairCollator
 from ficclaim_core.storage.cache import cache_key
 from ficclaim_core.storage.files import write_json
@@ -42,6 +44,8 @@ def train_adapter(
     """`settings.batch_size` counts couples of pairs."""
     tokens = PairCollator(load_tokenizer(shape.base))
     model = _with_adapter(shape, start_from)
+    if inference_precision() == "int8":
+        to_int8(model, training=True)
     length = dict(zip(pairs, tokens.lengths([pair[:2] for pair in pairs]), strict=True))
     couples = _couples(pairs, length)
 
