@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.record import ROOT
 from ficclaim_core.storage.cache import cache_folder
-from ficclaim_dataset import download
+from ficclaim_dataset import build, download
 
 OWN_CASES = ROOT / "benchmarks" / "data"
 PAIRS = ROOT / "train_scripts" / "engine" / "data" / "pairs.jsonl"
@@ -26,3 +26,12 @@ def data_folder(given: Path | None, *collections: str) -> Path:
     shutil.copyfile(PAIRS, folder / "planted" / "training_pairs.jsonl")
     download(folder, collections, force=True)
     return folder
+
+
+def add_dataset_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--dataset", metavar="DIR", help="what a bare `ficclaim build` wrote (default: build it)")
+
+
+def bare_build() -> str:
+    build(out=(folder := cache_folder() / "benchmark-data" / "ficclaim"), force=True)
+    return str(folder)

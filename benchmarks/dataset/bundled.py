@@ -1,16 +1,17 @@
 """The size and variety of the bundled stories, and of a bare build: `python -m benchmarks.dataset.bundled`."""
 
+import argparse
 import re
-import tempfile
 from collections import Counter
 from statistics import median
 
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from benchmarks.inputs import add_dataset_argument, bare_build
 from benchmarks.record import record
 from ficclaim_core.text.tagging import is_common_word
-from ficclaim_dataset import build
+from ficclaim_dataset import read_manifest
 from ficclaim_dataset.sources.bundled import bundled_stories
 from ficclaim_dataset.tables import Row
 
@@ -39,11 +40,12 @@ def _is_name(word: str) -> bool:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_dataset_argument(parser)
+    manifest = read_manifest(parser.parse_args().dataset or bare_build())
     texts = [story["text"] for story in bundled_stories().values()]
     vectors = TfidfVectorizer(stop_words="english").fit_transform(texts)
     lengths = [len(text.split()) for text in texts]
-    with tempfile.TemporaryDirectory() as scratch:
-        manifest = build(out=f"{scratch}/ficclaim")
     sizes = [
         {"config": name, "stories": sum(part["stories"] for part in config["splits"].values())}
         | {f"{split} rows": part["rows"] for split, part in config["splits"].items()}

@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from benchmarks.inputs import add_data_argument, data_folder
+from benchmarks.inputs import add_data_argument, add_dataset_argument, bare_build, data_folder
 from benchmarks.record import record
 from ficclaim_core.storage.files import read_json, read_json_lines, write_json, write_text
 from ficclaim_dataset import Recipe, build
@@ -59,18 +59,16 @@ def measure(config: str, dataset: str, reddit: str) -> list[Row]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_data_argument(parser)
-    parser.add_argument("--dataset", metavar="DIR", help="a bare build (default: make one)")
+    add_dataset_argument(parser)
     parser.add_argument("--reddit_stories", type=int, default=50, metavar="N", help="the first N of the test split")
     parser.add_argument("--take", type=Path, metavar="RUNS", help="first make RUNS/CONFIG the shipped weights")
     options = parser.parse_args()
     if options.take:
         take_weights(options.take)
+    dataset = options.dataset or bare_build()
     with tempfile.TemporaryDirectory() as scratch:
-        if not options.dataset:
-            build(out=(dataset := f"{scratch}/ficclaim"), configs=list(PRETRAINED))
-            options.dataset = dataset
         reddit = build_reddit(data_folder(options.data, "reddit") / "stories", options.reddit_stories, Path(scratch))
-        rows = [row for config in PRETRAINED for row in measure(config, options.dataset, reddit)]
+        rows = [row for config in PRETRAINED for row in measure(config, dataset, reddit)]
     record("ficver-shipped", "python -m benchmarks.ficver.shipped", {"f1": rows})
 
 
