@@ -140,7 +140,7 @@ class LocalLLM(LLM):
         with self._lock, torch.inference_mode():
             tensor = partial(torch.tensor, device=self._model.device)
             if len(rows) > 1 and shared >= SHORTEST_SHARED_START and self._allows_gaps:
-                cache = self._model(tensor([rows[0][:shared]]), use_cache=True, logits_to_keep=1).past_key_values
+                cache = self._model(tensor([rows[0][:shared]]), use_cache=True, logits_to_keep=1).cache
                 cache.batch_repeat_interleave(len(rows))
                 options |= {"cache": cache, "use_cache": True, "num_beams": 1, "cache_implementation": None}
             else:
