@@ -1,9 +1,8 @@
 """Calibrate the default local LLM on training claims, then measure its verdicts with no evidence given."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from statistics import fmean
-from time import process_time
 
 from benchmarks.claims.common import balanced, interval, parser_for
 from benchmarks.record import Rows, record
@@ -15,38 +14,54 @@ from ficclaim_core.llm.local import LocalLLM
 from ficclaim_core.llm.options import LOCAL_BATCH_SIZE
 from ficclaim_core.storage.files import read_json, read_json_lines, write_json
 
-THRESHOLD = 0.75
+THRESHOLDS = (0.7, 0.725, 0.75, 0.775, 0.8, 0.825, 0.85)
+LEAST_ACCURACY = 0.85
 SETS = {"CREAK": "creak_sample", "FEVER test": "fever_test"}
 
 
-def fit(log_odds: list[float], labels: list[str | None]) -> Calibration:
+def fit(*sets: list[tuple[float, str | None]]) -> Calibration:
+    """From log odds and labels: a logistic fit, and the lowest threshold that makes each set's answers good enough."""
     from sklearn.linear_model import LogisticRegression
 
-    model = LogisticRegression().fit([[odds] for odds in log_odds], [label == SUPPORTS for label in labels])
-    return Calibration(round(1 / float(model.coef_[0, 0]), 3), THRESHOLD, round(float(model.intercept_[0]), 3))
+    rows = [row for each in sets for row in each]
+    model = LogisticRegression().fit([[odds] for odds, _ in rows], [label == SUPPORTS for _, label in rows])
+    fitted = Calibration(round(1 / float(model.coef_[0, 0]), 3), bias=round(float(model.intercept_[0]), 3))
+
+    def accuracy(some: list[tuple[float, str | None]], threshold: float) -> float:
+        verdicts = [(decide([fitted.of_log_odds(odds)], threshold)[0], label) for odds, label in some]
+        return fmean(verdict == label for verdict, label in verdicts if verdict in LABELS)
+
+    good = (each for each in THRESHOLDS if all(accuracy(some, each) >= LEAST_ACCURACY for some in sets))
+    return replace(fitted, threshold=next(good, THRESHOLDS[-1]))
 
 
 def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("creak_train", type=Path, help="data/creak/train.json of github.com/yasumasaonoe/creak")
-    parser.add_argument("--calibration", type=int, default=80, help="claims of each set (default: %(default)s)")
+    parser.add_argument("--calibration", type=int, default=120, help="claims of each set (default: %(default)s)")
     parser.add_argument("--claims", type=int, default=200, help="test claims of each set (default: %(default)s)")
     arguments = parser.parse_args()
     kept_out = {claim.text for claim in balanced(arguments.data, "creak_sample", None)}
     creak = [as_claim(row | {"claim": row["sentence"]}) for row in read_json_lines(arguments.creak_train)]
-    training = balanced_sample([claim for claim in creak if claim.text not in kept_out], arguments.calibration)
-    training += balanced(arguments.data, "fever_train", arguments.calibration)
+    training = [
+        balanced_sample([claim for claim in creak if claim.text not in kept_out], arguments.calibration),
+        balanced(arguments.data, "fever_train", arguments.calibration),
+    ]
     verifier = RecallVerifier(LocalLLM(DEFAULT_LLM, 2048, LOCAL_BATCH_SIZE), Calibration())
-    verifier.calibration = fit(verifier.log_odds([c.text for c in training]), [c.label for c in training])
+    verifier.calibration = fit(
+        *(
+            list(zip(verifier.log_odds([c.text for c in some]), [c.label for c in some], strict=True))
+            for some in training
+        )
+    )
     write_json(SHIPPED_CALIBRATIONS, read_json(SHIPPED_CALIBRATIONS) | {DEFAULT_LLM: asdict(verifier.calibration)})
-    print(verifier.calibration, f"{process_time():.0f} CPU seconds", flush=True)
 
     rows: Rows = []
     for title, name in SETS.items():
         claims = balanced(arguments.data, name, arguments.claims)
         predictions = verifier.predict([(claim.text, ()) for claim in claims])
         outcomes = [(claim.label, each.probability) for claim, each in zip(claims, predictions, strict=True)]
-        verdicts = [(label, *decide([probability], THRESHOLD)) for label, probability in outcomes]
+        verdicts = [(label, *decide([probability], verifier.calibration.threshold)) for label, probability in outcomes]
         answered = [(label == verdict, confidence) for label, verdict, confidence in verdicts if verdict in LABELS]
         row = {
             "data": title,
@@ -58,7 +73,6 @@ def main() -> None:
             "one label for all": 0.5,
         }
         rows.append(row)
-        print(row, f"{process_time():.0f} CPU seconds", flush=True)
     sizes = f"--calibration {arguments.calibration} --claims {arguments.claims}"
     command = f"python -m benchmarks.claims.recall DATA CREAK_TRAIN {sizes}"
     record("evigenerate_recall", command, {"verdicts": rows}, model=DEFAULT_LLM, **asdict(verifier.calibration))
