@@ -16,7 +16,7 @@ from benchmarks.record import ROOT, record
 from ficclaim_core.readers import document_from_text
 from ficclaim_core.terminal import run_command
 from plotcheck.bible.building import build_bible
-from plotcheck.bible.model import SECTIONS
+from plotcheck.bible.model import HAPPENINGS, SECTIONS
 from plotcheck.bible.writing import bible_bytes
 from plotcheck.inputs.manuscript import Manuscript, ManuscriptFile
 from plotcheck.local.facts import read_facts
@@ -62,7 +62,7 @@ def share(flags: list[bool]) -> str:
 
 
 def score(bibles: list[Json], wrong: list[list[set[str]]], main: list[list[set[str]]]) -> Json:
-    listed, described = [], []
+    listed, described, lasting = [], [], []
     for bible, wrong_names, characters in zip(bibles, wrong, main, strict=True):
         known = capitalised(" ".join(name for entry in entries(bible) for name in names(entry)))
         listed += [words <= known for words in wrong_names]
@@ -74,7 +74,12 @@ def score(bibles: list[Json], wrong: list[list[set[str]]], main: list[list[set[s
                 for fact in one["facts"]
             }
             described.append(len(facts) >= 2)
-    return {"wrong names listed": share(listed), "main characters with two facts": share(described)}
+            lasting.append(sum(attribute not in HAPPENINGS for attribute, _ in facts) >= 2)
+    return {
+        "wrong names listed": share(listed),
+        "main characters with two facts": share(described),
+        "without counting events": share(lasting),
+    }
 
 
 def measure(options: argparse.Namespace) -> None:

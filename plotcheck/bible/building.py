@@ -10,8 +10,25 @@ from ficclaim_core.text.document import Span
 from ficclaim_core.text.lexicon import COLOURS, KIN, words
 from ficclaim_core.text.story import Story
 from ficclaim_core.text.times import FLASHBACK, PRESENT, find_times
+from plotcheck.bible.facts import sheet_facts
+from plotcheck.bible.kinds import kinds_of
 from plotcheck.bible.likeness import find_look_alikes
-from plotcheck.bible.model import Attribute, Bible, BibleFact, Entry, Scene, SceneTime
+from plotcheck.bible.model import (
+    BACKGROUND,
+    DESCRIPTION,
+    EVENTS,
+    FAMILY,
+    HABITS,
+    HAS,
+    INVOLVED,
+    LOOKS,
+    Attribute,
+    Bible,
+    BibleFact,
+    Entry,
+    Scene,
+    SceneTime,
+)
 from plotcheck.bible.spellings import find_spellings
 from plotcheck.bible.statements import statement
 from plotcheck.engine import Fact
@@ -21,10 +38,12 @@ from plotcheck.inputs.manuscript import Manuscript
 _KIND_OF_CATEGORY = {"character": "person", "place": "place"}
 # Someone can have several of each of these, so two values do not differ.
 _SEVERAL = (
-    {"", "age at the time", "rough age"}
-    | words("description background has feature hair death dog cat horse")
+    {"", "age at the time", "rough age", INVOLVED}
+    | words("description looks family habits background has feature hair death events dog cat horse")
     | (KIN.keys() - words("mother father wife husband"))
 )
+# An entry opens with who it is, then has what can be compared, and ends with what happens.
+_ORDER = {DESCRIPTION: -1, LOOKS: 1, FAMILY: 2, HAS: 3, HABITS: 4, BACKGROUND: 5, EVENTS: 6, INVOLVED: 7}
 
 
 def build_bible(
@@ -34,7 +53,7 @@ def build_bible(
 
     Args:
         manuscript: Its `identities` decide which names are merged or split.
-        facts: What `Engine.facts` gives for its sentences.
+        facts: What `Engine.facts` gives for its sentences. What the story says in its own words is added.
         findings: Facts from their passages are marked as disputed.
         pins: Statements that the writer has made canon, to be kept in the bible's files.
     """
@@ -43,7 +62,7 @@ def build_bible(
     entries = _named_entries(story)
     by_form = {form.casefold(): entry for entry in reversed(entries) for form in entry.forms}
     stated: dict[str, list[BibleFact]] = defaultdict(list)
-    for fact in (fact for fact in facts if fact.category != "timeline"):
+    for fact in sheet_facts(story, [fact for fact in facts if fact.category != "timeline"]):
         if (entry := by_form.get(fact.entity.casefold())) is None:
             entries.append(entry := Entry(fact.entity, _KIND_OF_CATEGORY.get(fact.category, "thing")))
             by_form[fact.entity.casefold()] = entry
@@ -79,11 +98,11 @@ def _named_entries(story: Story) -> list[Entry]:
         for mention in (mention for mention in mentions if mention.is_name):
             first.setdefault(mention.entity, sentence.span)
     entities: list[Entity] = sorted(story.cast.entities.values(), key=lambda entity: -entity.count)
-    alike = find_look_alikes(entities)
+    alike, kinds = find_look_alikes(entities), kinds_of(story)
     return [
         Entry(
             one.name,
-            one.kind,
+            kinds[one.name],
             sorted(one.forms.keys() - {one.name}),
             dict(one.forms.most_common()),
             one.count,
@@ -113,7 +132,12 @@ def _by_attribute(facts: Sequence[BibleFact]) -> list[Attribute]:
             is_open = _disagree({value for value, fact in claims if not fact.disputed})
             for _, fact in claims:
                 fact.differs = is_open and not fact.disputed
-    return [Attribute(name, found, name in differing) for name, found in grouped.items()]
+    # "Has grey eyes and a scar" is no more settled than the grey.
+    unsettled = {fact.span for fact in facts if fact.differs}
+    for fact in (fact for fact in facts if fact.attribute in _ORDER and fact.span in unsettled):
+        fact.differs = any(one.differs and one.span == fact.span and one.value in fact.value for one in facts)
+    names = sorted(grouped, key=lambda name: _ORDER.get(name, 0))
+    return [Attribute(name, grouped[name], name in differing) for name in names]
 
 
 def _exclusive_claim(fact: BibleFact) -> tuple[str, frozenset[str]] | None:

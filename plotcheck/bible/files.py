@@ -11,7 +11,7 @@ from ficclaim_core.storage.versions import require_known_format
 from ficclaim_core.text.cast import Identities
 from ficclaim_core.text.sentences import Bounds
 from plotcheck.bible.layout import APART, DIFFERS, DISPUTED, SAME
-from plotcheck.bible.model import SECTIONS
+from plotcheck.bible.model import HAPPENINGS, SECTIONS
 from plotcheck.bible.statements import statement
 
 FORMAT_VERSION = 2
@@ -72,6 +72,7 @@ def read_json_bible(text: str, name: str) -> tuple[list[str], Identities]:
         require_known_format(stored.get("format_version", 1), FORMAT_VERSION, name)
         entries = [entry for section in SECTIONS for entry in stored.get(section, ())]
         facts = [{"entity": entry["name"], **fact} for entry in entries for fact in entry.get("facts", ())]
+        facts = [fact for fact in facts if _keyword(fact.get("attribute")) not in HAPPENINGS]
         # That a scene mentions Monday binds no later draft.
         facts += [fact for fact in stored.get("timeline", ()) if "scene" not in fact]
         unmarked = (

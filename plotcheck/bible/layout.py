@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ficclaim_core.text.times import FLASHBACK, PRESENT, SPOKEN
-from plotcheck.bible.model import Bible, BibleFact, Entry, Scene
+from plotcheck.bible.model import HAPPENINGS, Bible, BibleFact, Entry, Scene
 from plotcheck.reports.wording import counted, place
 
 DISPUTED, DIFFERS = "(disputed)", "(differs)"
@@ -23,6 +23,7 @@ class Bullet(NamedTuple):
     statement: str
     mark: str
     quotes: Sequence[str]
+    is_canon: bool = True
 
 
 class Table(NamedTuple):
@@ -91,16 +92,16 @@ def _entry(entry: Entry, bible: Bible) -> Iterator[Block]:
         yield Title(
             4, (attribute.name[:1].upper() + attribute.name[1:] or "In general") + ": values differ" * attribute.differs
         )
-        yield from _claims(attribute.facts)
+        yield from _claims(attribute.facts, attribute.name not in HAPPENINGS)
 
 
-def _claims(facts: Sequence[BibleFact]) -> Iterator[Bullet]:
+def _claims(facts: Sequence[BibleFact], is_canon: bool = True) -> Iterator[Bullet]:
     """A fact that the story repeats stands once, with all its quotes."""
     quotes = defaultdict(list)
     for fact in facts:
         mark = DISPUTED if fact.disputed else DIFFERS if fact.differs else ""
         quotes[fact.statement, mark].append(f"{fact.span.quote} ({place(fact.span)})")
-    return (Bullet(*claim, list(dict.fromkeys(found))) for claim, found in quotes.items())
+    return (Bullet(*claim, list(dict.fromkeys(found)), is_canon) for claim, found in quotes.items())
 
 
 def _timeline(bible: Bible) -> Iterator[Block]:

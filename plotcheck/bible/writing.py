@@ -69,7 +69,7 @@ def _markdown(bible: Bible) -> str:
             parts.append(f"{'#' * block.level} {_escaped(block.text)}")
         elif isinstance(block, Bullet):
             quotes = "\n  >".join(f"\n  > {_escaped(quote)}" for quote in block.quotes)
-            parts.append(f"- {_escaped(block.statement)} {block.mark}".rstrip() + quotes)
+            parts.append(f"{'- ' * block.is_canon}{_escaped(block.statement)} {block.mark}".rstrip() + quotes)
         elif isinstance(block, Table):
             parts.append(
                 markdown_table([{name: _escaped(cell) for name, cell in row.items()} for row in block.rows]).rstrip()

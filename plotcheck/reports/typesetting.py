@@ -61,7 +61,8 @@ class TypesetText:
         marks, italics, bolds = _emphasis(text, low, high, markup) if self._has_marks else ([], [], [])
         italics += [self.document.italics[index] for index in _overlapping(self.document.italics, start, end)]
         hidden = sorted(marks if keep_markup else [*markup, *marks])
-        edges = {*cuts, *(edge for each in (*hidden, *italics, *bolds) for edge in (each[0], each[1]))}
+        bounds = [*((mark.start, mark.end) for mark in hidden), *italics, *bolds]
+        edges = {*cuts, *(edge for each in bounds for edge in each)}
         for left, right in pairwise(sorted({start, end, *(edge for edge in edges if start < edge < end)})):
             mark = next((hidden[index] for index in _overlapping(hidden, left, right)), None)
             if shown := text[left:right] if mark is None else mark.reads * (mark.start == left):

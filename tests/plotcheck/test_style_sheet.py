@@ -72,12 +72,48 @@ def test_facts_stand_under_their_owner_and_differing_values_are_marked(bible):
         ("Owen Pruitt", "scar", "left hand"),
         ("Owen Pruitt", "home", "Sligo"),
         ("Owen Pruitt", "sister", "Nuala"),
+        ("Owen Pruitt", "events", "had sold the boat"),
+        ("Owen Pruitt", "events", "sent an e-mail from the grey van"),
+        ("Owen Pruitt", "background", "lived in Sligo with his sister"),
+        ("Owen Prentice", "events", "sent an email"),
         ("Nuala", "relation to Owen Pruitt", "sister"),
         ("Nuala", "age", "31"),
-        ("the van", "colour", "grey"),
     }
     assert {value for (_, _, value), fact in facts.items() if fact["differs"]} == {"grey", "brown"}
     assert all(BOOK[fact["start"] : fact["end"]] == fact["quote"] for fact in facts.values())
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("We met Mara, a clerk from the harbour office, at six.", {"description": "a clerk from the harbour office"}),
+        ("Tom's steward, old Mara, came in.", {"description": "Tom's steward"}),
+        (
+            "Mara sat down. She was a tall, shy woman who bred geese.",
+            {"description": "a tall, shy woman who bred geese"},
+        ),
+        ("Mara had run the ferry for twenty years.", {"background": "had run the ferry for twenty years"}),
+        ("Mara always cycled to church.", {"habits": "always cycled to church"}),
+        ("Mara sat down. Her husband was a judge.", {"family": "her husband was a judge"}),
+        ('"I teach Latin at my old school," said Mara.', {"background": "teaches Latin at her old school"}),
+        ("Mara had died in the flood.", {"death": "had died in the flood"}),
+        ("Tom sold the mill to Mara.", {"involved in": "Tom sold the mill to Mara"}),
+    ],
+)
+def test_what_the_story_says_is_kept_in_its_own_words(bible, text, expected):
+    facts = entries(bible("bible.json", text=f"We met Tom. We knew Mara, and liked her. {text}"))["Mara"]["facts"]
+    assert expected.items() <= {(fact["attribute"], fact["value"]) for fact in facts}
+
+
+def test_a_thing_that_comes_back_has_an_entry_and_a_holiday_is_no_character(bible):
+    text = '"It is Landing Day," said Tom. The grey van left. He held a red cup. We met at the white van.'
+    stored = bible("bible.json", text=text)
+    assert [entry["name"] for entry in stored["characters"]] == ["Tom"]
+    assert [(fact["value"], fact["differs"]) for fact in entries(stored)["the van"]["facts"]] == [
+        ("grey", True),
+        ("white", True),
+    ]
+    assert "the cup" not in entries(stored)
 
 
 @pytest.mark.parametrize(
@@ -88,6 +124,10 @@ def test_facts_stand_under_their_owner_and_differing_values_are_marked(bible):
         "Mara was not a nurse.",
         "When he saw his sister, Mara laughed.",
         "Mara was twenty minutes late.",
+        "Mara nodded, and wiped her hands.",
+        "We saw the priest, Mara, the stranger, and a dog.",
+        "Mara nodded to Lucy. Beside her was a beekeeper.",
+        "When Mara was a girl, it snowed.",
     ],
 )
 def test_wishes_questions_and_look_alike_phrases_are_no_facts(bible, text):
@@ -131,7 +171,7 @@ def test_only_settled_facts_become_canon(bible, plotcheck, engine, name):
     bible(name)
     plotcheck("book.txt", "--canon", name)
     assert "Nuala is Owen Pruitt's sister." in canon(engine)
-    assert not any("eyes" in fact or "Monday" in fact or "×" in fact for fact in canon(engine))
+    assert not any("eyes" in fact or "Monday" in fact or "boat" in fact or "×" in fact for fact in canon(engine))
 
 
 @pytest.mark.parametrize(

@@ -120,7 +120,7 @@ def status(book_id: str) -> ResponseReturnValue:
     check = check or RunningCheck("Finishing")
     early = check.early
     cards = _early_cards(book, early) if len(early) != request.args.get("have", 0, int) else None
-    news = {"found": len(early), "cards": cards, "stage": check.stage, "share": None, "left": ""}
+    news: dict[str, object] = {"found": len(early), "cards": cards, "stage": check.stage, "share": None, "left": ""}
     if check.worker and (megabytes := _downloading(check.began)) is not None:
         total = max(megabytes, state.settings.download_megabytes)
         left = f"{megabytes:,} of about {total:,} MB. This happens only once."
