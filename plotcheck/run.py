@@ -35,6 +35,7 @@ from plotcheck.reports.destinations import choose_format, refuse_reports_as_chap
 from plotcheck.reports.html import html_page
 from plotcheck.reports.jsonl import json_lines
 from plotcheck.reports.outcome import Outcome
+from plotcheck.reports.places import Locator
 from plotcheck.reports.summary import left_out_lines, summary
 from plotcheck.reports.table import csv_text
 from plotcheck.reports.text import findings_text, print_findings
@@ -233,7 +234,7 @@ def _write_bible(outcome: Outcome, engine: Engine, path: Path, outputs: Outputs)
     [checked] = outcome.reviews
     facts = engine.facts(checked.story.sentences)
     bible = build_bible(checked.story, facts, [*checked.report.findings, *checked.known])
-    outputs.write(path, bible_writing.bible_bytes(bible, path.suffix))
+    outputs.write(path, bible_writing.bible_bytes(bible, path.suffix, Locator(checked.story.documents)))
     logger.info(f"Wrote the story bible to {path}.")
 
 

@@ -20,6 +20,7 @@ from plotcheck.bible.model import HAPPENINGS, SECTIONS
 from plotcheck.bible.writing import bible_bytes
 from plotcheck.inputs.manuscript import Manuscript, ManuscriptFile
 from plotcheck.local.facts import read_facts
+from plotcheck.reports.places import Locator
 
 # A model's verdict on each fact that `--sample` prints, read in its context.
 LABELS = ROOT / "benchmarks" / "data" / "style_sheet_labels.json"
@@ -46,7 +47,8 @@ def capitalised(text: str) -> set[str]:
 
 def bible_of(text: str) -> Json:
     manuscript = Manuscript("draft", "Draft", (ManuscriptFile(document_from_text(text)),))
-    return json.loads(bible_bytes(build_bible(manuscript, read_facts(manuscript.sentences), []), ".json"))
+    bible = build_bible(manuscript, read_facts(manuscript.sentences), [])
+    return json.loads(bible_bytes(bible, ".json", Locator(manuscript.documents)))
 
 
 def entries(bible: Json) -> list[Json]:

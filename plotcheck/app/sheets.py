@@ -1,6 +1,5 @@
 """A checked draft's style sheet. It is kept beside the check, and made again when the writer merges or splits names."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 
@@ -12,7 +11,6 @@ from plotcheck.app.drafts import DraftFolder
 from plotcheck.app.records import CheckRecord, load_record, save_record
 from plotcheck.bible.building import build_bible
 from plotcheck.bible.model import Bible
-from plotcheck.findings import Finding
 from plotcheck.inputs.manuscript import Manuscript
 from plotcheck.local.facts import read_facts
 
@@ -23,13 +21,9 @@ class _KeptSheet:
     bible: Bible
 
 
-def build_sheet(story: Manuscript, check: CheckRecord, findings: Iterable[Finding]) -> Bible:
-    """It asks nothing of a model."""
-    return build_bible(story, read_facts(story.sentences) if check.model_facts is None else check.model_facts, findings)
-
-
 def keep_sheet(folder: DraftFolder, story: Manuscript, check: CheckRecord) -> Bible:
-    bible = build_sheet(story, check, (each for each in check.report.findings if each.confidence >= check.threshold))
+    """It asks nothing of a model. No fact is disputed yet, since that changes with each of the writer's decisions."""
+    bible = build_bible(story, read_facts(story.sentences) if check.model_facts is None else check.model_facts, ())
     save_record(folder.sheet_path, _KeptSheet(_key(check, story.identities), bible))
     return bible
 
@@ -38,10 +32,10 @@ def current_sheet(folder: DraftFolder, check: CheckRecord, identities: Identitie
     with suppress(FicClaimError):
         if (kept := load_record(folder.sheet_path, _KeptSheet)).key == _key(check, identities):
             return kept.bible
-    return keep_sheet(folder, with_identities(folder.read().manuscript, identities), check)
+    return keep_sheet(folder, _with_identities(folder.read().manuscript, identities), check)
 
 
-def with_identities(story: Manuscript, identities: Identities) -> Manuscript:
+def _with_identities(story: Manuscript, identities: Identities) -> Manuscript:
     """Tagging is the slow part of the analysis, and is the same whoever is who."""
     if identities == story.identities:
         return story

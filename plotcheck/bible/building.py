@@ -2,14 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import groupby
 from pathlib import PurePath
 
 from ficclaim_core.text.cast import Entity
 from ficclaim_core.text.document import Span
 from ficclaim_core.text.lexicon import COLOURS, KIN, words
 from ficclaim_core.text.story import Story
-from ficclaim_core.text.times import FLASHBACK, PRESENT, find_times
 from plotcheck.bible.facts import sheet_facts
 from plotcheck.bible.kinds import kinds_of
 from plotcheck.bible.likeness import find_look_alikes
@@ -26,11 +24,10 @@ from plotcheck.bible.model import (
     Bible,
     BibleFact,
     Entry,
-    Scene,
-    SceneTime,
 )
 from plotcheck.bible.spellings import find_spellings
 from plotcheck.bible.statements import statement
+from plotcheck.bible.timeline import find_scenes
 from plotcheck.engine import Fact
 from plotcheck.findings import Finding
 from plotcheck.inputs.manuscript import Manuscript
@@ -58,7 +55,6 @@ def build_bible(
         pins: Statements that the writer has made canon, to be kept in the bible's files.
     """
     story = manuscript.sentences
-    flagged = {span for finding in findings for span in (finding.passage, *finding.places)}
     entries = _named_entries(story)
     by_form = {form.casefold(): entry for entry in reversed(entries) for form in entry.forms}
     stated: dict[str, list[BibleFact]] = defaultdict(list)
@@ -67,28 +63,37 @@ def build_bible(
             entries.append(entry := Entry(fact.entity, _KIND_OF_CATEGORY.get(fact.category, "thing")))
             by_form[fact.entity.casefold()] = entry
         if fact.attribute != "alias":
-            stated[entry.name].append(_stated(entry.name, fact, flagged))
+            stated[entry.name].append(_stated(entry.name, fact))
         elif fact.value != entry.name:
             entry.aliases = sorted({*entry.aliases, fact.value})
     for entry in entries:
         entry.attributes = _by_attribute(stated[entry.name])
     chapters = _chapter_labels(story)
-    return Bible(
+    bible = Bible(
         manuscript.title,
         chapters,
         [entry for entry in entries if entry.kind in ("person", "animal", "family")],
         [entry for entry in entries if entry.kind in ("place", "business")],
-        [entry for entry in entries if entry.kind in ("vessel", "thing")],
-        _scenes(story, chapters),
-        [
-            _stated(fact.entity, fact, flagged)
-            for fact in facts
-            if fact.category == "timeline" and fact.attribute != "alias"
-        ],
+        sorted(
+            (entry for entry in entries if entry.kind in ("vessel", "thing")), key=lambda entry: not entry.attributes
+        ),
+        find_scenes(story, chapters),
+        [_stated(fact.entity, fact) for fact in facts if fact.category == "timeline" and fact.attribute != "alias"],
         find_spellings(story),
         story.identities,
         list(pins),
     )
+    mark_disputed(bible, findings)
+    return bible
+
+
+def mark_disputed(bible: Bible, findings: Iterable[Finding]) -> None:
+    """Marks the facts that come from these findings' passages, and no others."""
+    flagged = {span for finding in findings for span in (finding.passage, *finding.places)}
+    for fact in (*bible.events, *(fact for entry in bible.entries for fact in entry.facts)):
+        fact.disputed, fact.differs = fact.span in flagged, False
+    for entry in bible.entries:
+        entry.attributes = _by_attribute(entry.facts)
 
 
 def _named_entries(story: Story) -> list[Entry]:
@@ -114,9 +119,9 @@ def _named_entries(story: Story) -> list[Entry]:
     ]
 
 
-def _stated(name: str, fact: Fact, flagged: set[Span]) -> BibleFact:
+def _stated(name: str, fact: Fact) -> BibleFact:
     sentence = statement(name, fact.attribute, fact.value, fact.asserted_by)
-    return BibleFact(name, fact.attribute, fact.value, fact.asserted_by, fact.span, sentence, fact.span in flagged)
+    return BibleFact(name, fact.attribute, fact.value, fact.asserted_by, fact.span, sentence)
 
 
 def _by_attribute(facts: Sequence[BibleFact]) -> list[Attribute]:
@@ -133,9 +138,9 @@ def _by_attribute(facts: Sequence[BibleFact]) -> list[Attribute]:
             for _, fact in claims:
                 fact.differs = is_open and not fact.disputed
     # "Has grey eyes and a scar" is no more settled than the grey.
-    unsettled = {fact.span for fact in facts if fact.differs}
-    for fact in (fact for fact in facts if fact.attribute in _ORDER and fact.span in unsettled):
-        fact.differs = any(one.differs and one.span == fact.span and one.value in fact.value for one in facts)
+    unsettled = [fact for fact in facts if fact.differs]
+    for fact in (fact for fact in facts if fact.attribute in _ORDER):
+        fact.differs = any(one.span == fact.span and one.value in fact.value for one in unsettled)
     names = sorted(grouped, key=lambda name: _ORDER.get(name, 0))
     return [Attribute(name, grouped[name], name in differing) for name in names]
 
@@ -168,32 +173,3 @@ def _chapter_labels(story: Story) -> list[str]:
         else f"{place}, {title}"
         for title, place in zip(titles, places, strict=True)
     ]
-
-
-def _scenes(story: Story, chapters: Sequence[str]) -> list[Scene]:
-    times = defaultdict(list)
-    for time in find_times(story):
-        times[story[time.sentence].scene].append(time)
-    scenes: list[Scene] = []
-    for scene, run in groupby(range(len(story)), key=lambda index: story[index].scene):
-        first = next(run)
-        # "Ten years earlier, ..." takes the whole scene back.
-        is_flashback = any(
-            time.sentence == first
-            and time.frame == FLASHBACK
-            and time.kind == "step"
-            and story[first].text.startswith(time.text)
-            and not time.text.endswith("ago")
-            for time in times[scene]
-        )
-        stated = [
-            SceneTime(
-                time.text,
-                time.kind,
-                FLASHBACK if is_flashback and time.frame == PRESENT else time.frame,
-                story[time.sentence].span,
-            )
-            for time in times[scene]
-        ]
-        scenes.append(Scene(len(scenes) + 1, chapters[story.chapters[first]], story[first].span, is_flashback, stated))
-    return scenes

@@ -58,6 +58,12 @@ class Entry:
     def facts(self) -> list[BibleFact]:
         return [fact for attribute in self.attributes for fact in attribute.facts]
 
+    @property
+    def gist(self) -> str:
+        """Who or what it is, in a line."""
+        told = (one.facts[0] for one in self.attributes if one.name in (DESCRIPTION, "occupation", BACKGROUND))
+        return "; ".join(fact.value for fact in told)
+
 
 @dataclass
 class SceneTime:

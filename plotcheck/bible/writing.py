@@ -12,6 +12,7 @@ from ficclaim_core.terminal import printable
 from plotcheck.bible.files import BLANK_CHECKSUM, FORMAT_VERSION, WORD_INSTRUCTIONS, sealed
 from plotcheck.bible.layout import APART, DIFFERS, DISPUTED, SAME, Bullet, Table, Title, blocks
 from plotcheck.bible.model import Bible, BibleFact, Entry
+from plotcheck.reports.places import Locator
 
 SUFFIXES = (".md", ".markdown", ".json", ".docx", ".csv")
 _TIMELINE_VERSION = 1
@@ -24,12 +25,12 @@ _INSTRUCTIONS = (
 )
 
 
-def bible_bytes(bible: Bible, suffix: str) -> bytes:
+def bible_bytes(bible: Bible, suffix: str, locator: Locator) -> bytes:
     """The file for one of `SUFFIXES`. A `.csv` holds the timeline alone."""
     if suffix.lower() == ".docx":
-        return _word(bible)
-    write = {".json": _json, ".csv": _timeline_csv}.get(suffix.lower(), _markdown)
-    return write(bible).encode(errors="replace")
+        return _word(bible, locator)
+    write = {".json": _json, ".csv": _timeline_csv}.get(suffix.lower())
+    return (write(bible) if write else _markdown(bible, locator)).encode(errors="replace")
 
 
 def _json(bible: Bible) -> str:
@@ -62,9 +63,9 @@ def _json(bible: Bible) -> str:
     return sealed(json.dumps(stored, indent=2, ensure_ascii=False) + "\n")
 
 
-def _markdown(bible: Bible) -> str:
+def _markdown(bible: Bible, locator: Locator) -> str:
     parts = [f"<!-- plotcheck bible, format {FORMAT_VERSION}, checksum {BLANK_CHECKSUM} -->"]
-    for block in blocks(bible, _INSTRUCTIONS):
+    for block in blocks(bible, _INSTRUCTIONS, locator):
         if isinstance(block, Title):
             parts.append(f"{'#' * block.level} {_escaped(block.text)}")
         elif isinstance(block, Bullet):
@@ -84,7 +85,7 @@ def _escaped(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>]|^[#+-]|&(?=#?\w+;))", r"\\\1", printable(text))
 
 
-def _word(bible: Bible) -> bytes:
+def _word(bible: Bible, locator: Locator) -> bytes:
     import docx
     from docx.enum.text import WD_COLOR_INDEX
 
@@ -98,7 +99,7 @@ def _word(bible: Bible) -> bytes:
         added._p.style = styles[style]
         return added
 
-    for block in blocks(bible, WORD_INSTRUCTIONS):
+    for block in blocks(bible, WORD_INSTRUCTIONS, locator):
         if isinstance(block, Title):
             paragraph(block.text, f"Heading {block.level}")
         elif isinstance(block, Bullet):

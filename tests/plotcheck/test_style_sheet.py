@@ -148,6 +148,21 @@ def test_the_timeline_goes_by_scene_with_flashbacks_apart(bible):
     assert not any(row["quote"].startswith("=") for row in rows)
 
 
+def test_a_habit_dates_no_scene_and_a_past_perfect_looks_back(bible):
+    text = "Tom swam every Wednesday. On Monday he found the letter, which had come in August."
+    stated = [(time["value"], time["frame"]) for time in bible("bible.json", text=text)["timeline"]]
+    assert stated == [("Monday", "present"), ("August", "flashback")]
+
+
+def test_a_word_file_is_quoted_by_paragraph(plotcheck, engine):
+    engine.facts, manuscript = read_facts, docx.Document()
+    manuscript.add_paragraph("We met Mara.")
+    manuscript.add_paragraph("Mara was a surveyor.")
+    manuscript.save("book.docx")
+    plotcheck("book.docx", "--bible", "bible.md")
+    assert "> Mara was a surveyor. (paragraph 2)" in Path("bible.md").read_text("utf-8")
+
+
 def test_words_written_in_two_ways(bible):
     others = "Four of us came for the hour. They filled it and filed it. We resign, or re-sign."
     groups = bible("bible.json", text=f"{BOOK}\n{others} The colour of the café, the color of the cafe.")["spellings"]

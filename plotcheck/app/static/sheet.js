@@ -8,15 +8,24 @@ function filter() {
   }
 }
 
+// A novel has thousands of facts, so an entry's are laid out only when it is opened.
+function unfold(entry) {
+  const body = entry.querySelector("template");
+  body?.replaceWith(body.content);
+}
+
 // Draws the sheet again as the server now has it, with the same entries open and in view.
 async function refresh() {
   const fresh = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
   if (!fresh.getElementById("entries")) return location.reload();
-  const [list, focusable] = [byId("entries"), "#entries :is(button, input)"];
+  const [list, focusable] = [byId("entries"), "#entries :is(button, input):not(details:not([open]) *)"];
   const opened = all(".entry[open]").map((entry) => entry.dataset.name);
   const [top, focused] = [list.scrollTop, all(focusable).indexOf(document.activeElement)];
   for (const id of ["sections", "entries"]) byId(id).replaceChildren(...fresh.getElementById(id).children);
-  for (const entry of all("details.entry")) entry.open = opened.includes(entry.dataset.name);
+  for (const entry of all("details.entry").filter((entry) => opened.includes(entry.dataset.name))) {
+    unfold(entry);
+    entry.open = true;
+  }
   filter();
   list.scrollTop = top;
   all(focusable)[focused]?.focus({ preventScroll: true });
@@ -26,6 +35,7 @@ async function refresh() {
 async function change(url, fields) {
   if (byId("sheet").ariaBusy) return;
   byId("sheet").ariaBusy = "true";
+  const slow = setTimeout(toast, 2000, "Reading the book again. A long one can take a minute.");
   try {
     const { undone } = await ask(url, fields);
     await refresh();
@@ -33,6 +43,7 @@ async function change(url, fields) {
   } catch (error) {
     toast(error.message, true);
   }
+  clearTimeout(slow);
   byId("sheet").ariaBusy = null;
 }
 
@@ -56,6 +67,7 @@ byId("entries").addEventListener("click", (event) => {
     if (getSelection().isCollapsed) showInPlace(link);
   } else if (button && event.detail < 2) change(button.dataset.action, JSON.parse(button.dataset.fields));
 });
+byId("entries").addEventListener("toggle", ({ target }) => unfold(target), true);
 byId("entries").addEventListener("submit", (event) => {
   event.preventDefault();
   const { action, fields } = event.target.dataset;

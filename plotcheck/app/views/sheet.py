@@ -7,12 +7,15 @@ from flask.typing import ResponseReturnValue
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.terminal import printable
+from ficclaim_core.text.sentences import Bounds
 from plotcheck.app.records import WriterStep
-from plotcheck.app.sheets import build_sheet, current_sheet, with_identities
+from plotcheck.app.sheets import current_sheet
 from plotcheck.app.steps import add_step, canon_criteria, identities, pinned_facts
 from plotcheck.app.views.context import current_state, worklist_of, worklist_page
 from plotcheck.app.views.exports import download
 from plotcheck.app.worklist import Worklist
+from plotcheck.bible.building import mark_disputed
+from plotcheck.bible.layout import chapter_list
 from plotcheck.bible.model import Bible
 from plotcheck.bible.writing import bible_bytes
 from plotcheck.reports.clash import shared_words
@@ -30,7 +33,7 @@ def page(book_id: str, section: str) -> str:
     pinned = pinned_facts(worklist.book.record.steps)
     is_ahead = (pinned, bible.identities) != (worklist.check.canon, worklist.check.identities)
     values = {"section": section, "bible": bible, "pinned": pinned, "is_ahead": is_ahead, "text": text}
-    return worklist_page("sheet.html", worklist, places_of=shared_words, **values)
+    return worklist_page("sheet.html", worklist, places_of=_places_of, chapter_list=chapter_list, **values)
 
 
 @routes.get("/text")
@@ -75,15 +78,21 @@ def change_pins(book_id: str, action: str) -> ResponseReturnValue:
 def export(book_id: str, suffix: str) -> ResponseReturnValue:
     worklist = worklist_of(book_id)
     record = worklist.book.record
-    story = with_identities(worklist.text.manuscript, identities(record.steps))
-    standing = [each for each in worklist.findings if worklist.decision(each)["status"] != "dismissed"]
-    bible = replace(build_sheet(story, worklist.check, standing), title=record.title, pins=pinned_facts(record.steps))
+    bible = replace(_sheet(worklist), title=record.title, pins=pinned_facts(record.steps))
     name = "timeline" if suffix == "csv" else "style sheet"
-    return download(worklist.book, f"{name}.{suffix}", bible_bytes(bible, f".{suffix}"))
+    return download(worklist.book, f"{name}.{suffix}", bible_bytes(bible, f".{suffix}", worklist.page_text().locator))
 
 
 def _sheet(worklist: Worklist) -> Bible:
-    return current_sheet(worklist.book.folder(worklist.draft), worklist.check, identities(worklist.book.record.steps))
+    bible = current_sheet(worklist.book.folder(worklist.draft), worklist.check, identities(worklist.book.record.steps))
+    mark_disputed(bible, (each for each in worklist.findings if worklist.decision(each)["status"] != "dismissed"))
+    return bible
+
+
+def _places_of(quote: str, value: str) -> list[Bounds]:
+    """A phrase that stands in the quote word for word is marked whole."""
+    start = quote.replace("’", "'").find(value) if " " in value else -1
+    return [(start, start + len(value))] if start >= 0 else shared_words(quote, value)
 
 
 def _record(book_id: str, step: WriterStep) -> ResponseReturnValue:

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from ficclaim_core.text.cast import NARRATOR
 from ficclaim_core.text.story import Story
@@ -92,5 +93,6 @@ def _is_told(fact: Fact, others: Sequence[Fact]) -> bool:
     return not said or any(said <= _words(rival) for rival in rivals)
 
 
-def _words(text: str) -> set[str]:
-    return {word.removesuffix("s") for word in re.findall(r"\w+", text.casefold())}
+@lru_cache(maxsize=4096)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(word.removesuffix("s") for word in re.findall(r"\w+", text.casefold()))

@@ -315,7 +315,7 @@ class _Reader(Phrases):
         if lemma in WORDS["tastes"]:
             return HABITS if is_concrete else None
         is_state = lemma in WORDS["states"] and (lemma != "work" or self.word(main + 1) not in ("the", "out", NAMED))
-        if is_state or (said[verb - first :][:2] == ["used", "to"] and is_concrete):
+        if is_state or (said[verb - first :][:2] == ["used", "to"] and is_concrete and end - verb > 4):
             return BACKGROUND
         if _LONG_TIME.search(" ".join(said)) and (is_perfect or lemma not in WORDS["passing"] - WORDS["light"]):
             return BACKGROUND
