@@ -83,7 +83,9 @@ class FicVerConfig(DetectorConfig):
     positions: bool = True
     ngram_buckets: int = 0
     """Above 0, a sentence's n-grams are hashed into this many learned vectors, and added to its embedding."""
-    ngram_size: int = 16
+    ngram_size: int = 8
+    embedding_dropout: float = 0.0
+    """On a sentence's embedding, by which a model would learn its training stories by heart."""
     entity_attention: bool = False
     """One more layer, in which a sentence attends only to those about the same entity."""
     evidence_head: bool = False

@@ -59,8 +59,9 @@ class FicVerModel(Detector):
 
     def score(self, sentence_mask: Tensor, **inputs: Any) -> tuple[Tensor, Tensor | None]:
         embeddings = inputs["sentence_embeddings"] if self.sentence_encoder is None else self.sentence_encoder(**inputs)
+        thinned = functional.dropout(embeddings, self.config.embedding_dropout, self.training)
         with self.mixed_precision():
-            states = self.projection(embeddings).float()
+            states = self.projection(thinned).float()
         if self.ngram_encoder is not None:
             states = states + self.ngram_encoder(**inputs)
         features = [] if self.graph_encoder is None else [self.graph_encoder(sentence_mask, **inputs)]

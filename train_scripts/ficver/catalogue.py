@@ -54,6 +54,16 @@ class Experiment:
 
 # With a trained encoder, a batch is counted in stories with all their versions, which share most of their sentences.
 _LORA = TrainingRecipe(settings=TrainingSettings(epochs=1, batch_size=1, learning_rate=1e-3), lora_rank=16)
+# A story's ten rows repeat its sound sentences, so a larger model or a second epoch only learns them by heart.
+_DEFAULT_OPTIONS = {
+    "ngram_buckets": 2**16,
+    "rivals": 6,
+    "embedding_dropout": 0.7,
+    "num_hidden_layers": 1,
+    "hidden_size": 64,
+    "intermediate_size": 64,
+    "gnn_size": 32,
+}
 _PAPER_OPTIONS = {
     "extractor": "corenlp",
     "node_features": "one_hot",
@@ -67,7 +77,7 @@ PAPER_THRESHOLD = 0.3
 NLI_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 
 ARCHITECTURES = {
-    "default": TrainingRecipe({"ngram_buckets": 2**15, "rivals": 6}),
+    "default": TrainingRecipe(_DEFAULT_OPTIONS, TrainingSettings(1, 16, learning_rate=3e-3)),
     "paper": TrainingRecipe(_PAPER_OPTIONS, threshold=PAPER_THRESHOLD),
     "improved": _LORA.changed(entity_attention=True, evidence_head=True, num_hidden_layers=1, dropout=0.0),
 }
