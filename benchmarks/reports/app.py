@@ -8,21 +8,19 @@ from typing import Any
 
 from waitress import create_server
 
-from benchmarks.reports.browser import find, wait_until_painted
+from benchmarks.reports.browser import drop_files, find, wait_until_painted
 from ficclaim_core.errors import FicClaimError
 from plotcheck.app import AppSettings
 from plotcheck.app.server import HOST
 from plotcheck.app.site import create_site
 from plotcheck.app.views.context import AppState
 
-PATIENCE_SECONDS = 3600
-
 
 @contextmanager
 def running_app(settings: AppSettings) -> Iterator[str]:
     """Its address. It is served from this process, until that ends, so that its CPU time can be read."""
     state = AppState(settings)
-    server = create_server(create_site(state), host=HOST, port=0)
+    server = create_server(create_site(state), threads=8, host=HOST, port=0)
     threading.Thread(target=server.run, daemon=True).start()
     try:
         yield f"http://{HOST}:{server.effective_port}/"
@@ -32,12 +30,12 @@ def running_app(settings: AppSettings) -> Iterator[str]:
 
 def drop(browser: Any, address: str, book: Path) -> None:
     browser.get(address)
-    find(browser, "#files").send_keys(str(book.resolve()))
-    find(browser, "#go", PATIENCE_SECONDS)
+    drop_files(browser, book)
+    find(browser, "#go")
 
 
 def check(browser: Any) -> None:
     find(browser, "#go").click()
-    if (reached := find(browser, "#review, #stopped", PATIENCE_SECONDS)).get_attribute("id") == "stopped":
+    if (reached := find(browser, "#review, #stopped")).get_attribute("id") == "stopped":
         raise FicClaimError(reached.text)
     wait_until_painted(browser)

@@ -3,13 +3,13 @@
 import argparse
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Any
-from urllib.request import ProxyHandler, build_opener
 
 from benchmarks.record import ROOT
 from benchmarks.reports.app import check, drop, running_app
-from benchmarks.reports.browser import open_browser, prefer_scheme, wait_until_painted
+from benchmarks.reports.browser import download, open_browser, prefer_scheme, wait_until_painted
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.storage.files import replacing_file
 from ficclaim_core.terminal import run_command
@@ -20,7 +20,7 @@ def photograph(story: Path, pictures: Path, scheme: str) -> None:
     with (
         tempfile.TemporaryDirectory() as folder,
         running_app(AppSettings(Path(folder))) as address,
-        open_browser(Path(folder), 1360, 820, scale=1.5) as browser,
+        open_browser(1360, 820, scale=1.5) as browser,
     ):
         prefer_scheme(browser, scheme)
         drop(browser, address, story)
@@ -28,9 +28,8 @@ def photograph(story: Path, pictures: Path, scheme: str) -> None:
         if not browser.find_elements("css selector", ".finding"):
             raise FicClaimError(f"{story}: the check ended without findings to show, so no picture was taken.")
         _save(browser, pictures / "app.png")
-        report = Path(folder, "report.html")
-        with build_opener(ProxyHandler({})).open(browser.current_url.replace("/findings", "/exports/report")) as answer:
-            report.write_bytes(answer.read())
+        export = partial(browser.get, browser.current_url.replace("/findings", "/exports/report"))
+        report = download(browser, Path(folder, "report"), export)
         browser.get(report.as_uri())
         _save(browser, pictures / "report.png")
 

@@ -6,12 +6,13 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from benchmarks.record import Rows, record
-from benchmarks.reports.app import PATIENCE_SECONDS, check, drop, running_app
-from benchmarks.reports.browser import find, open_browser, wait_until_painted
+from benchmarks.reports.app import check, drop, running_app
+from benchmarks.reports.browser import download, find, open_browser, wait_until_painted
 from ficclaim_core.terminal import run_command
 from ficclaim_core.text.document import Sentence
 from plotcheck.app import AppSettings
@@ -19,6 +20,7 @@ from plotcheck.engine import Fact
 from plotcheck.findings import KINDS, Finding, Report
 
 BOOK, FINDINGS = "war-and-peace.txt", 300
+_EXPORTS = {"marked Word copy": "exports/marked", "style sheet": "sheet/file.docx", "report": "exports/report"}
 _PRESS = 'document.body.dispatchEvent(new KeyboardEvent("keydown", { key: arguments[0], bubbles: true }))'
 
 
@@ -63,21 +65,18 @@ def _steps(browser: Any, address: str, book: Path, folder: Path) -> Iterator[str
     find(browser, ".entry summary").click()
     (field := find(browser, ".entry[open] input")).clear()
     field.send_keys(f"{second}\n")
-    find(browser, "#undo[title*=merging]", PATIENCE_SECONDS)
+    find(browser, "#undo[title*=merging]")
     yield "merge two names"
-    for name, pattern in (("marked", "*.docx"), ("report", "*.html")):
-        browser.get(f"{home}/exports/{name}")
-        while not any(path.stat().st_size for path in folder.glob(pattern)):
-            time.sleep(0.2)
-        yield f"save the {'marked Word copy' if name == 'marked' else name}"
-    browser.get(next(folder.glob("*.html")).as_uri())
+    for name, url in _EXPORTS.items():
+        saved = download(browser, folder / name, partial(browser.get, f"{home}/{url}"))
+        yield f"save the {name}"
+    browser.get(saved.as_uri())
     yield "open that report"
 
 
 def measure(book: Path, folder: Path) -> Rows:
     rows = []
-    with running_app(AppSettings(folder, RandomEngine)) as address, open_browser(folder) as browser:
-        browser.command_executor.client_config.timeout = PATIENCE_SECONDS
+    with running_app(AppSettings(folder, RandomEngine)) as address, open_browser() as browser:
         browser.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
         before, page = (time.process_time(), 0.0), None
         for step in _steps(browser, address, book, folder):

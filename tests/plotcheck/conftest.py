@@ -86,15 +86,10 @@ def stored():
 
 
 @pytest.fixture(scope="session")
-def downloads(tmp_path_factory):
-    return tmp_path_factory.mktemp("downloads")
-
-
-@pytest.fixture(scope="session")
-def chromium(downloads):
+def chromium():
     pytest.importorskip("selenium")
     try:
-        driver = open_browser(downloads)
+        driver = open_browser()
     except FicClaimError as error:
         pytest.skip(str(error))
     with driver:

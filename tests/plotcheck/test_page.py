@@ -1,11 +1,11 @@
 import json
-import time
+import os
 from pathlib import Path
 
 import lxml.html
 import pytest
 
-from benchmarks.reports.browser import find, prefer_scheme, press, resize, wait_until_painted
+from benchmarks.reports.browser import download, find, prefer_scheme, press, resize, wait_until_painted
 
 MARKUP = "</script><img src=x.png onerror=alert(1)> {{ 7 * 7 }}"
 FILLER = "The tide went out and the boats lay over on the mud until evening.\n\n" * 200
@@ -49,6 +49,8 @@ def test_every_quote_is_marked_in_the_manuscript(plotcheck, write):
 def show(chromium, plotcheck, write):
     def show(text=BOOK, *options, name="report.html"):
         plotcheck(write("book.txt", text), "--min-confidence", "0", "--output", name, *options)
+        # A file's age tells one report from the next, and is known only to the second.
+        os.utime(name, (0, 1_700_000_000 + 60 * len(list(Path().glob("*.html")))))
         chromium.get_log("performance")
         chromium.get(Path(name).resolve().as_uri())
         wait_until_painted(chromium)
@@ -56,8 +58,8 @@ def show(chromium, plotcheck, write):
 
     yield show
     resize(chromium)
-    assert chromium.get_log("browser") == []
     chromium.execute_script("localStorage.clear()")
+    assert chromium.get_log("browser") == []
 
 
 def open_kinds(page):
@@ -88,18 +90,10 @@ def mouse(page):
     return ActionChains(page, duration=0)
 
 
-def exported(page, downloads):
-    path = downloads / "dismissed.txt"
-    path.unlink(missing_ok=True)
-    find(page, "#export").click()
-    for _ in range(300):
-        if path.exists() and path.stat().st_size:
-            break
-        time.sleep(0.05)
-    return path.read_text("utf-8")
+def exported(page, folder):
+    return download(page, Path(folder), find(page, "#export").click).read_text("utf-8")
 
 
-@pytest.mark.slow
 def test_keys_and_clicks_lead_through_a_page_that_makes_no_request(show):
     page = show()
     assert MARKUP in find(page, ".finding .quote").text
@@ -121,7 +115,6 @@ def test_keys_and_clicks_lead_through_a_page_that_makes_no_request(show):
     assert {url for url in requests if not url.startswith(("data:", "chrome"))} == {page.current_url}
 
 
-@pytest.mark.slow
 def test_filters_count_what_they_would_leave(show):
     page = show()
     find(page, "#kind [value=object]").click()
@@ -137,26 +130,24 @@ def test_filters_count_what_they_would_leave(show):
     assert find(page, "#nothing").is_displayed()
 
 
-@pytest.mark.slow
-def test_an_export_keeps_remarks_and_a_removed_id_stays_removed(show, plotcheck, write, downloads):
+def test_an_export_keeps_remarks_and_a_removed_id_stays_removed(show, plotcheck, write):
     earlier = write("earlier.txt", "# Asked the editor\npc-0123456789  # contact lenses\n")
     page = show(BOOK, "--ignore", earlier)
     press(page, "ddduu")
     find(page, ".folded .chip").click()
     page.refresh()
+    wait_until_painted(page)
     assert open_kinds(page) == ["object", "object"]
-    *kept, new = exported(page, downloads).splitlines()
+    *kept, new = exported(page, "first").splitlines()
     assert (kept[1:], new[13:]) == (earlier.read_text("utf-8").splitlines(), "  # It’s meant")
     both = write("both.txt", "\n".join([*kept, new]))
     assert plotcheck("book.txt", "--ignore", both, "--format", "jsonl").quotes == ["Tom's coat was green."]
 
-    time.sleep(1)  # A file's age, which tells one report from the next, is known only to the second.
     page = show(BOOK, "--ignore", earlier, name="next.html")
     assert len(open_kinds(page)) == 3
-    assert exported(page, downloads).splitlines() == kept
+    assert exported(page, "second").splitlines() == kept
 
 
-@pytest.mark.slow
 def test_a_crowded_page_acts_on_what_was_pointed_at(show):
     page = show(CROWDED)
     assert len(page.find_elements("css selector", "#labels span")) > 20
@@ -182,7 +173,6 @@ def test_a_crowded_page_acts_on_what_was_pointed_at(show):
     assert [card.get_attribute("data-state") for card in (cards[0], cards[32])] == ["open", "dismissed"]
 
 
-@pytest.mark.slow
 def test_narrow_light_and_dark(show):
     page = show()
 

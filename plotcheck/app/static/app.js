@@ -35,5 +35,16 @@ document.addEventListener("click", ({ target }) => {
   if (target.dataset.opens) byId(target.dataset.opens).showModal();
   if (target.closest("#toast")) byId("toast").hidden = true;
 });
+// The last page borrows this one's styles, since no server will be left to send them.
+byId("quit")?.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  try {
+    const last = await (await fetch(event.target.action, { method: "POST" })).text();
+    document.querySelector("main").replaceWith(new DOMParser().parseFromString(last, "text/html").querySelector("main"));
+    document.querySelector(".tools").remove();
+  } catch {
+    toast("plotcheck has stopped already.");
+  }
+});
 // A page that the Back button brings back may no longer be true.
 addEventListener("pageshow", (event) => event.persisted && location.reload());

@@ -15,8 +15,9 @@ class ServerStore {
     this.decisions[id] = decision;
     this.onChange();
     this.send(this.url, { id, draft: this.draft, ...decision }).then((answer) => {
-      this.decisions[id] = answer ? this.decisions[id] : before;
-      if (!answer) this.onChange();
+      // An undo that was ahead in the queue has put back the server's older decisions.
+      this.decisions[id] = answer ? decision : before;
+      this.onChange();
     });
   }
 

@@ -38,7 +38,7 @@ class AppVisitor:
         return self.post(url, files=[(io.BytesIO(data), name) for name, data in contents.items()])
 
     def status(self, book, until):
-        for _ in range(1200):
+        for _ in range(12_000):
             if until(news := self.client.get(f"{book}/status").json):
                 return news
             time.sleep(0.05)

@@ -4,11 +4,12 @@ import socket
 import subprocess
 import sys
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
 from benchmarks.record import ROOT
-from benchmarks.reports.browser import find, press
+from benchmarks.reports.browser import PATIENCE_SECONDS, download, drop_files, find, press, wait_for
 
 
 @pytest.fixture
@@ -69,13 +70,41 @@ def test_from_a_folder_to_a_pinned_fact_across_a_crash(launch, chromium, command
     find(chromium, "a[href$=sheet]").click()
     find(chromium, "[data-name=Mara] summary").click()
     find(chromium, "[data-name=Mara] .fact .chip").click()
-    find(chromium, ".fact:has([aria-pressed=true]) .jump").click()
+    find(chromium, "#sheet:not([aria-busy]) .fact:has([aria-pressed=true]) .jump").click()
     assert find(chromium, "#context mark").text == "Mara's eyes were blue."
     find(chromium, ".brand").click()
     find(chromium, "form[action$=quit] button").click()
-    assert server.wait(30) == 0
+    wait_for(chromium, lambda: "has stopped" in chromium.page_source, "last page")
+    assert server.wait(PATIENCE_SECONDS) == 0
 
     events = [json.loads(entry["message"])["message"] for entry in chromium.get_log("performance")]
     urls = [event["params"]["request"]["url"] for event in events if event["method"] == "Network.requestWillBeSent"]
     assert all(url.startswith((address, second, "data:", "chrome")) for url in urls)
+    assert chromium.get_log("browser") == []
+
+
+@pytest.mark.slow
+def test_dropped_books_a_merge_and_the_next_draft(launch, chromium, write):
+    first = write("Book 1/ch01.txt", "We met Peggy and Tom. Peggy's eyes were blue. Tom's hair was red.")
+    second = write("Book 2/ch01.txt", "We met Vesper. Peggy's eyes were brown. Tom's hair was black.")
+    chromium.get(launch()[1])
+    drop_files(chromium, second.parent, first.parent)
+    find(chromium, "#several[open] [value=together]").click()
+    find(chromium, "#go").click()
+    card = find(chromium, "#review .finding.current").text
+    assert card.index("Book 2/ch01.txt") < card.index("Book 1/ch01.txt")
+
+    find(chromium, "a[href$=sheet]").click()
+    find(chromium, "[data-name=Peggy] summary").click()
+    find(chromium, "[data-name=Peggy] input").send_keys("Vesper\n")
+    find(chromium, "#sheet:not([aria-busy]) [aria-label='Split off Vesper']")
+    find(chromium, "a[href$=exports]").click()
+    saved = download(chromium, Path("saved"), find(chromium, "a[href$='file.json']").click)
+    assert json.loads(saved.read_text("utf-8"))["merges"] == [["Peggy", "Vesper"]]
+
+    write(second, "We met Vesper. Peggy's eyes were blue. Tom's hair was black. Tom's hair was grey.")
+    drop_files(chromium, first.parent, second.parent)
+    find(chromium, "#several[open] [value=together]").click()
+    find(chromium, "#go").click()
+    assert find(chromium, ".since summary").text == "Since draft 1: 1 new, 1 fixed, 1 still there"
     assert chromium.get_log("browser") == []
