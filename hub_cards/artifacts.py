@@ -100,7 +100,7 @@ def _open_model(folder: Path, name: str, on_hub: bool, license: str | None, summ
     warnings = []
     if run.unlicensed:
         warnings.append("it learned from stories that state no licence, and its card says so")
-    if run.base and not is_hub_id(run.base) and kind != "verifier":
+    if run.base and not is_hub_id(run.base) and kind not in ("verifier", "whole-corrector"):
         warnings.append(f"it names {run.base}, a folder that other machines do not have, as its base model")
     return Artifact("model", files, card | ({PLOT: plot} if plot else {}), warnings=warnings)
 
@@ -114,11 +114,11 @@ def _kind_of(folder: Path) -> str:
         return "ficver"
     if model_type == "evigenerate-verifier":
         return "verifier"
-    if adapter := _record(folder / "adapter_config.json"):
-        if _record(folder / "corrector.json"):
-            return "corrector"
-        if "classifier" in (adapter.get("modules_to_save") or ()):
-            return "judge"
+    adapter = _record(folder / "adapter_config.json")
+    if _record(folder / "corrector.json"):
+        return "corrector" if adapter else "whole-corrector"
+    if "classifier" in (adapter.get("modules_to_save") or ()):
+        return "judge"
     raise HubError(
         f"{folder}: holds no finished dataset, model or adapter of ours. Give a build's or a trainer's output."
     )

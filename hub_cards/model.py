@@ -15,6 +15,7 @@ _KINDS = {
     "ficver": ("plot-hole-detection", "transformers", ["fiction", "plot-hole-detection"]),
     "verifier": ("evigenerate-verify", "transformers", ["claim-verification"]),
     "corrector": ("evigenerate-correct", "peft", ["claim-correction", "lora"]),
+    "whole-corrector": ("evigenerate-correct", "transformers", ["claim-correction"]),
     "judge": ("text-classification", "peft", ["fiction", "plot-hole-detection", "lora"]),
     "engine": ("plot-hole-detection", "transformers", ["fiction", "plot-hole-detection"]),
 }

@@ -1,4 +1,4 @@
-"""Train a LoRA corrector on T5 or Flan-T5: `accelerate launch -m train_scripts.train_corrector`."""
+"""Train a corrector on T5 or Flan-T5: `accelerate launch -m train_scripts.train_corrector`."""
 
 import argparse
 import logging
@@ -54,7 +54,7 @@ def build_parser() -> argparse.ArgumentParser:
         "use. pairs: turn whole refuted claims into their `reference`",
     )
     add("--evidence_words", type=int, default=EVIDENCE_WORDS, help="read in training (default: %(default)s)")
-    add("--lora_rank", type=int, default=32, help="default: %(default)s")
+    add("--lora_rank", type=int, default=32, help="0 trains and saves the whole model (default: %(default)s)")
     add("--lora_alpha", type=int, default=32, help="default: %(default)s")
     add("--lora_dropout", type=float, default=0.05, help="default: %(default)s")
     add(
@@ -100,10 +100,14 @@ def evidence_of(claim: Claim, arguments: argparse.Namespace) -> str:
     return corrector_evidence(claim.text, claim.evidence or (), arguments.evidence_words)
 
 
-def quantization(choice: str, device: "torch.device") -> str:
+def quantization(choice: str, lora_rank: int, device: "torch.device") -> str:
+    if lora_rank < 0:
+        raise FicClaimError(f"--lora_rank is {lora_rank}. Give a rank above 0, or 0 to train the whole model.")
+    if not lora_rank and choice not in ("auto", "none"):
+        raise FicClaimError(f"--quantize {choice} freezes the weights, so it needs a --lora_rank above 0.")
     installed = find_spec("bitsandbytes") is not None
     if choice == "auto":
-        return "4bit" if installed and device.type == "cuda" else "none"
+        return "4bit" if lora_rank and installed and device.type == "cuda" else "none"
     if choice != "none" and not installed:
         raise FicClaimError(f"--quantize {choice} needs bitsandbytes. Run `pip install 'ficclaim[quantized]'`.")
     return choice
@@ -113,8 +117,10 @@ def build_model(arguments: argparse.Namespace, bits: str, device: "torch.device"
     from peft import LoraConfig, get_peft_model
     from transformers import AutoModelForSeq2SeqLM, BitsAndBytesConfig
 
-    # The frozen weights cannot overfit, so only the adapter has dropout.
-    options = {"dtype": fast_dtype(device), "use_safetensors": True, "dropout_rate": 0.0}
+    options: dict[str, Any] = {"dtype": "float32", "use_safetensors": True}
+    if arguments.lora_rank:
+        # The frozen weights cannot overfit, so only the adapter has dropout.
+        options |= {"dtype": fast_dtype(device), "dropout_rate": 0.0}
     if device.type == "cpu":
         # The fused attention's backward pass is the slower one on a CPU.
         options["attn_implementation"] = "eager"
@@ -125,15 +131,16 @@ def build_model(arguments: argparse.Namespace, bits: str, device: "torch.device"
         )
     base = load_pretrained(AutoModelForSeq2SeqLM.from_pretrained, arguments.base_model, **options)
     fuse_activations(base)
+    if not arguments.lora_rank:
+        return base
     lora = {"r": arguments.lora_rank, "lora_alpha": arguments.lora_alpha, "lora_dropout": arguments.lora_dropout}
     return get_peft_model(base, LoraConfig(task_type="SEQ_2_SEQ_LM", **lora))
 
 
-def save_adapter(model: Any, folder: Path, masked: bool) -> None:
+def save_adapter(model: Any, folder: Path) -> None:
     halved = {name: weight.half() for name, weight in model.state_dict().items() if "lora_" in name}
     model.save_pretrained(folder, state_dict=halved, save_embedding_layers=False)
     (folder / "README.md").unlink(missing_ok=True)
-    write_corrector_settings(folder, masked)
 
 
 def run(arguments: argparse.Namespace, outputs: Outputs) -> None:
@@ -142,9 +149,12 @@ def run(arguments: argparse.Namespace, outputs: Outputs) -> None:
     from train_scripts.common.loop import forget_checkpoint, predict, train
 
     settings = settings_from(arguments)
+    other_kind = "adapter_config.json" if not arguments.lora_rank else "model.safetensors"
+    if (arguments.output_dir / other_kind).exists():
+        raise FicClaimError(f"{arguments.output_dir}: an adapter and a whole model cannot share it. Choose another.")
     splits = choose_examples(load_splits(arguments, arguments.evidence_field), arguments)
     accelerator = start_accelerator(settings.seed)
-    bits = quantization(arguments.quantize, accelerator.device)
+    bits = quantization(arguments.quantize, arguments.lora_rank, accelerator.device)
     tokenizer = load_pretrained(AutoTokenizer.from_pretrained, arguments.base_model)
     model = build_model(arguments, bits, accelerator.device)
     masks = arguments.objective == "masks"
@@ -211,7 +221,12 @@ def run(arguments: argparse.Namespace, outputs: Outputs) -> None:
         figures["baseline"] = {"name": "copy the claim", **correction_metrics(claims, claims, references)}
     if accelerator.is_main_process:
         with outputs.files_in(arguments.output_dir, last=["results.json"]) as draft:
-            save_adapter(model, draft, masked=arguments.objective == "masks")
+            if arguments.lora_rank:
+                save_adapter(model, draft)
+            else:
+                model.save_pretrained(draft)
+                tokenizer.save_pretrained(draft)
+            write_corrector_settings(draft, masks)
             write_results(
                 draft, arguments, settings, splits, history, task="claim-correction", method=method, **figures
             )
