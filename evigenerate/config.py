@@ -10,9 +10,9 @@ from evigenerate.generation.evidence import DEFAULT_TURNS, EvidenceGenerator
 from evigenerate.generation.filters import DEFAULT_FILTER, EvidenceWriter
 from evigenerate.generation.prompts import DEFAULT_STRATEGY, RECALL, find_prompt
 from evigenerate.verification.recall import RecallVerifier
-from evigenerate.verification.retrieval import Retriever
+from evigenerate.verification.retrieval import FOR_AN_LLM, Retriever
 from evigenerate.verification.verdicts import Calibration, shipped_calibration
-from evigenerate.verification.verifiers import ModelVerifier, Verifier, open_verifier
+from evigenerate.verification.verifiers import LLMVerifier, ModelVerifier, Verifier, open_verifier
 from ficclaim_core.llm import LLM, open_llm
 from ficclaim_core.llm.local import LocalLLM
 from ficclaim_core.models.nli import DEFAULT_NLI
@@ -71,15 +71,19 @@ class CheckerConfig:
         corrector = self.corrector if isinstance(self.corrector, Corrector) else open_corrector(self.corrector, llm)
         samples = SAMPLES_THAT_MUST_AGREE if self.samples is None else self.samples
         checker = ClaimChecker(verifier, corrector, self.writer(llm), samples=samples, binary=self.binary)
+        llm_judges = isinstance(verifier, LLMVerifier)
         if self.sources:
-            checker.retriever = Retriever.read([self.sources] if isinstance(self.sources, str | Path) else self.sources)
+            paths = [self.sources] if isinstance(self.sources, str | Path) else self.sources
+            checker.retriever = Retriever.read(paths, FOR_AN_LLM if llm_judges else None)
         elif self._asks_for_nothing(verifier) and isinstance(llm, LocalLLM):
             checker.recall_verifier = RecallVerifier(llm, shipped_calibration(DEFAULT_LLM) or Calibration())
             checker.writer, checker.samples = EvidenceWriter(EvidenceGenerator(RECALL, llm), "none"), 1
         if not verifier.reads_evidence:
             checker.samples = 1
         needs_evidence = verifier.reads_evidence or (corrector is not None and corrector.reads_evidence)
-        if not needs_evidence or (self.sources and self.llm is None):
+        # An LLM that judges by the passages gains nothing from first writing about them.
+        sources_suffice = self.sources and (self.llm is None or (llm_judges and self.strategy is None))
+        if not needs_evidence or sources_suffice:
             checker.writer = None
         return checker
 

@@ -9,6 +9,7 @@ from evigenerate.data.claims import REFUTES, SUPPORTS
 SARI_PARTS = ("keep", "add", "delete", "final")
 ROUGES = ("rouge1", "rouge2", "rougeL")
 LONGEST_NGRAM = 4
+RESAMPLES = 1000
 
 
 def verification_metrics(labels: Sequence[str], verdicts: Sequence[str]) -> dict[str, float]:
@@ -39,6 +40,23 @@ def correction_metrics(
         **{name: fmean(score[name].fmeasure for score in rouges) for name in ROUGES},
         "bleu": corpus_bleu(predictions, [list(references)], force=True).score / 100,
     }
+
+
+def share_interval(outcomes: Sequence[bool]) -> str:
+    """The 95% Wilson interval of the share that are true, as tables show it."""
+    from scipy.stats import binomtest
+
+    low, high = binomtest(sum(outcomes), len(outcomes)).proportion_ci(method="wilson")
+    return f"{low:.2f} to {high:.2f}"
+
+
+def mean_interval(scores: Sequence[float]) -> str:
+    """The 95% bootstrap interval of their mean, as tables show it."""
+    import numpy as np
+
+    chance = np.random.default_rng(0)
+    low, high = np.percentile([chance.choice(scores, len(scores)).mean() for _ in range(RESAMPLES)], [2.5, 97.5])
+    return f"{low:.2f} to {high:.2f}"
 
 
 def rounded(scores: dict[str, float]) -> dict[str, float]:

@@ -7,10 +7,12 @@ from typing import Any
 
 from evigenerate.checker import GENERATED, ClaimResult, EvidenceStatement
 from evigenerate.data.claims import REFUTES
+from evigenerate.text import overlap
 from ficclaim_core.storage.tables import markdown_table
 from ficclaim_core.terminal import printable
 
 FIELDS = ("id", "claim", "verdict", "confidence", "evidence", "correction", "strategy")
+QUOTES_SHOWN = 5
 
 
 def as_json_line(result: ClaimResult, transcripts: bool) -> str:
@@ -22,7 +24,7 @@ def as_text(result: ClaimResult, transcripts: bool) -> str:
     lines = [f"{result.verdict} ({result.confidence:.2f})  {printable(result.claim)}"]
     if result.verdict == REFUTES:
         lines.append(f"  Correction: {printable(result.correction or 'none that passes verification')}")
-    for statement in result.evidence:
+    for statement in _worth_showing(result):
         mark = "Decisive" if statement.decisive else "Evidence"
         lines.append(f"  {mark} [{printable(_provenance(statement))}]: {printable(statement.text)}")
     for number, transcript in enumerate(result.transcripts if transcripts else [], start=1):
@@ -35,6 +37,13 @@ def as_tables(tables: Mapping[str, Sequence[Mapping[str, Any]]]) -> str:
     """Titled Markdown tables, aligned so that they read well in a terminal too."""
     shown = {title: [{name: _cell(row[name]) for name in row} for row in rows] for title, rows in tables.items()}
     return "\n".join(f"{title}\n\n{markdown_table(rows, aligned=True)}" for title, rows in shown.items() if rows)
+
+
+def _worth_showing(result: ClaimResult) -> list[EvidenceStatement]:
+    """Models read dozens of a source's sentences. A person needs the decisive ones, and the nearest few."""
+    quotes = [each for each in result.evidence if each.span]
+    quotes.sort(key=lambda each: (not each.decisive, -overlap(result.claim, [each.text])))
+    return [each for each in result.evidence if each.decisive or each not in quotes[QUOTES_SHOWN:]]
 
 
 def _cell(value: Any) -> Any:

@@ -16,7 +16,7 @@ from evigenerate.data.dataset import check_room_for_dataset, describe, save_evid
 from evigenerate.generation.evidence import DEFAULT_TURNS, EvidenceGenerator
 from evigenerate.generation.filters import DEFAULT_FILTER, FILTERS, EvidenceWriter, suits
 from evigenerate.generation.prompts import DEFAULT_STRATEGY, find_prompt
-from evigenerate.metrics import correction_metrics, rounded, verification_metrics
+from evigenerate.metrics import correction_metrics, mean_interval, rounded, sari, share_interval, verification_metrics
 from evigenerate.output import as_tables
 from evigenerate.text import sentences_of
 from evigenerate.verification.verifiers import ALONE, WITH_EVIDENCE, open_verifier
@@ -153,8 +153,7 @@ class Grid:
                 verifier = open_verifier(self._model(name, setting, train_verifier, more), setting.llm)
                 results = ClaimChecker(verifier, binary=True, explain=False).check(claims)
                 verdicts = [str(r.verdict) if r.evidence or not verifier.reads_evidence else "" for r in results]
-                scores = verification_metrics([str(claim.label) for claim in claims], verdicts)
-                yield setting.columns | {"verifier": name, "claims": len(claims), **rounded(scores)}
+                yield setting.columns | {"verifier": name, **_scored_verdicts(claims, verdicts)}
 
     def _correction_rows(self, setting: GridCell) -> Iterator[Row]:
         """As in the paper, each corrector's first rewrite is scored, with no verifier before or after it."""
@@ -187,9 +186,19 @@ class Grid:
         return [claim for claim in self._scored(claims) if claim.label == REFUTES and claim.reference]
 
 
+def _scored_verdicts(claims: list[Claim], verdicts: list[str]) -> Row:
+    labels = [str(claim.label) for claim in claims]
+    interval = share_interval([label == verdict for label, verdict in zip(labels, verdicts, strict=True)])
+    return {"claims": len(claims), **rounded(verification_metrics(labels, verdicts)), "accuracy, 95%": interval}
+
+
 def _scored_corrections(claims: list[Claim], corrections: Sequence[str | None]) -> Row:
     texts, references = [claim.text for claim in claims], [claim.reference or "" for claim in claims]
-    return {"claims": len(claims), **rounded(correction_metrics(texts, corrections, references))}
+    finals = [
+        sari(old, new or old, [right])["final"] for old, new, right in zip(texts, corrections, references, strict=True)
+    ]
+    scores = rounded(correction_metrics(texts, corrections, references))
+    return {"claims": len(claims), **scores, "sari_final, 95%": mean_interval(finals)}
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 from benchmarks.record import Rows
 from evigenerate.checker import ClaimChecker
 from evigenerate.data.claims import LABELS, UNCERTAIN, Claim, balanced_sample, read_labelled_claims
-from evigenerate.metrics import correction_metrics, rounded, verification_metrics
+from evigenerate.metrics import correction_metrics, rounded, share_interval, verification_metrics
 from ficclaim_core.llm import LLM, open_llm
 
 LARGE_MODEL = "large"
@@ -37,11 +37,7 @@ def balanced(data: Path, name: str, count: int | None, evidence_field: str | Non
 
 
 def interval(outcomes: Sequence[bool]) -> str:
-    """The share that are true, with its 95% Wilson interval."""
-    from scipy.stats import binomtest
-
-    low, high = binomtest(sum(outcomes), len(outcomes)).proportion_ci(method="wilson")
-    return f"{fmean(outcomes):.2f} ({low:.2f} to {high:.2f})"
+    return f"{fmean(outcomes):.2f} ({share_interval(outcomes)})"
 
 
 def verdict_figures(labels: Sequence[Any], binary: Sequence[Any], hedged: Sequence[Any]) -> dict[str, Any]:

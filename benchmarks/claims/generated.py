@@ -1,45 +1,22 @@
-"""Verify claims by a large model's generated evidence: FEVER under the three best settings, and Factcheck-Bench."""
+"""Does a verifier that reads a large model's evidence beat that model alone? One small run of the grid, on FEVER."""
 
-from dataclasses import replace
+from tempfile import TemporaryDirectory
 
-from benchmarks.claims.common import balanced, both_ways, correction_rows, large_model, parser_for
-from benchmarks.record import Rows, record
-from evigenerate.config import CheckerConfig
-from evigenerate.data.claims import REFUTES
+from benchmarks.claims.common import LARGE_MODEL, claims_file, parser_for
+from benchmarks.record import record
+from train_scripts import grid
 
-FEVER_CLAIMS, FACTCHECK_CLAIMS, TURNS = 200, 100, 2
-CROSS_EXAMINATION = ("cross-examination", "primary-summary")
-RELATION = ("relation-keyphrases", "last-paragraph")
-ROWS = {
-    "fever_test": [
-        (*CROSS_EXAMINATION, None),
-        ("questions-keyphrases", "secondary-summary", None),
-        ("relation-keyphrases", "secondary-summary", None),
-        (*CROSS_EXAMINATION, "llm"),
-        (*CROSS_EXAMINATION, "llm-alone"),
-    ],
-    "factcheck_bench": [(*RELATION, None), (*RELATION, "llm-alone")],
-}
+SETTINGS = "--claims 200 --strategy relation-spacy+last-paragraph --corrector none --concurrency 200 --timeout 3600"
+COLUMNS = ("strategy", "verifier", "claims", "accuracy", "accuracy, 95%")
 
 
 def main() -> None:
     arguments = parser_for(__doc__, needs_server=True).parse_args()
-    config = CheckerConfig(llm=large_model(arguments.url), turns=TURNS, samples=1, corrector="none")
-    tables: dict[str, Rows] = {}
-    for name, count in (("fever_test", FEVER_CLAIMS), ("factcheck_bench", FACTCHECK_CLAIMS)):
-        claims = balanced(arguments.data, name, count)
-        tables[name] = []
-        for strategy, filter, verifier in ROWS[name]:
-            row = replace(config, strategy=strategy, filter=filter, verifier=verifier)
-            evidence = "none" if verifier == "llm-alone" else f"{strategy}, {filter}"
-            names = {"evidence": evidence, "verifier": verifier or "default (NLI)"}
-            tables[name].append(names | both_ways(row.build(), claims))
-    refuted = [c for c in balanced(arguments.data, "factcheck_bench", FACTCHECK_CLAIMS) if c.label == REFUTES]
-    refuted = [claim for claim in refuted if claim.reference]
-    checker = replace(config, strategy=RELATION[0], filter=RELATION[1], corrector=None).build()
-    corrections = [result.correction for result in checker.check(refuted)]
-    tables["factcheck_corrections"] = correction_rows(refuted, {"`evigenerate check`": corrections})
-    record("evigenerate_generated", "python -m benchmarks.claims.generated DATA URL", tables)
+    with TemporaryDirectory() as folder:
+        given = ["--data", str(claims_file(arguments.data, "fever_test")), "--llm", f"{LARGE_MODEL}@{arguments.url}"]
+        tables = grid.Grid(grid.build_parser().parse_args([*given, "--output_dir", folder, *SETTINGS.split()])).run()
+    rows = [{name: row[name] for name in COLUMNS} | {"one label for all": 0.5} for row in tables[grid.VERIFICATION]]
+    record("evigenerate_generated", "python -m benchmarks.claims.generated DATA URL", {"fever_test": rows})
 
 
 if __name__ == "__main__":

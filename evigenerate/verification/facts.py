@@ -13,6 +13,7 @@ _FINITE = ("VBZ", "VBD", "VBP", "MD")
 _JOINS = words("and but yet ;")
 # What follows one of these may be denied, supposed or reported, and is then no fact of its own.
 _OPENS_SCOPE = NEGATIVES | words('that if unless whether or either who which " “')
+_OPENS_CLAUSE = words("when while as after before once since until because although though")
 _REPORTS = words("say claim think believe deny dream hope wish pretend imagine fear suspect tell insist")
 _AT_LEAST = r"(?:(?:more|greater|older|longer|higher) than|at least|over|above|after|since)"
 _AT_MOST = r"(?:(?:less|fewer|younger|shorter|lower) than|at most|up to|under|below|before)"
@@ -25,7 +26,8 @@ def split_facts(claim: str) -> list[str]:
     for place, token in enumerate(tokens):
         if token.lemma in _OPENS_SCOPE or token.lemma in _REPORTS:
             break
-        verb, following = _finite_verb(tokens[first:place]), _finite_verb(tokens[place + 1 :])
+        main = first + _main_clause(tokens[first:place])
+        verb, following = _finite_verb(tokens[main:place]), _finite_verb(tokens[place + 1 :])
         if token.lemma not in _JOINS or verb is None or following is None:
             continue
         between = tokens[place + 1 : place + 1 + following]
@@ -35,7 +37,7 @@ def split_facts(claim: str) -> list[str]:
         if not shares_subject and (not has_pause or between[0].tag == "NNS"):
             continue
         facts.append(borrowed + claim[tokens[first].start : token.start].rstrip(", ") + ".")
-        subject = borrowed or claim[tokens[first].start : tokens[first + verb].start]
+        subject = borrowed or claim[tokens[main].start : tokens[main + verb].start]
         first, borrowed = place + 1, subject if shares_subject else ""
     facts.append(borrowed + claim[tokens[first].start :] if facts else claim)
     return [fact[0].upper() + fact[1:] for fact in facts] if len(facts) > 1 else facts
@@ -65,6 +67,13 @@ def allows_a_number_in(fact: str, quotes: Sequence[str]) -> bool:
             high = float(number.value)
     is_range = (low, high) != (-math.inf, math.inf)
     return is_range and any(low <= float(number.value) <= high for number in numbers if number.sentence)
+
+
+def _main_clause(tokens: Sequence[Token]) -> int:
+    """Where it starts: after an opening such as "When she came,". With no comma to say where, that is their end."""
+    if not tokens or tokens[0].lemma not in _OPENS_CLAUSE:
+        return 0
+    return next((place + 1 for place, token in enumerate(tokens) if token.text == ","), len(tokens))
 
 
 def _finite_verb(tokens: Sequence[Token]) -> int | None:

@@ -39,7 +39,11 @@ class RetrievalConfig:
     sentences: int = 7
     words: int = 210
     pronoun_confidence: float = 0.7
-    support_bar: float = 0.95
+    support_bar: float = 0.93
+
+
+FOR_AN_LLM = RetrievalConfig(sentences=60, words=950, support_bar=0.5)
+"""An LLM reads more at once, and says UNKNOWN by itself."""
 
 
 class Passage(NamedTuple):
@@ -66,12 +70,12 @@ class Retriever:
             raise FicClaimError("The sources hold no sentence. Give a file with text in it.")
 
     @classmethod
-    def read(cls, paths: Sequence[Path | str]) -> Self:
+    def read(cls, paths: Sequence[Path | str], config: RetrievalConfig | None = None) -> Self:
         documents = [read_document(path) for path in dict.fromkeys(map(Path, paths))]
         for document in documents:
             for reason in dict.fromkeys(part.reason for part in document.left_out):
                 logger.warning(f"{document.file}: not searched: {reason}.")
-        return cls(documents)
+        return cls(documents, config)
 
     @cached_property
     def passages(self) -> list[Passage]:

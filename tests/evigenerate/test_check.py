@@ -138,11 +138,28 @@ def test_source_passages_are_exact_quotes_and_enter_the_prompts(check, server, t
     filler = "".join(f"On day {day} it rained in the hills.\n\n" for day in range(30))
     text = f"{filler}Ship 4 was painted\nred at Leith.\n\n{filler}"
     (story := tmp_path / "story.txt").write_bytes(text.encode())
-    _, [row], _ = check("Ship 4 is blue.", "--source", story)
+    _, [row], _ = check("Ship 4 is blue.", "--source", story, "--strategy", "cross-examination")
     quoted = [each for each in row["evidence"] if each["origin"] == "source"]
     assert all(text[each["span"]["start"] : each["span"]["end"]] == each["text"] for each in quoted)
     assert "Ship 4 was painted\nred at Leith." in [each["text"] for each in quoted]
     assert all("painted red at Leith" in request.text for request in server.requests[:2])
+
+
+def test_an_llm_that_judges_by_a_source_is_asked_once_and_believed(check, server, tmp_path):
+    (story := tmp_path / "story.txt").write_text("Ship 4 was painted red at Leith.", "utf-8")
+    server.script = lambda request: "TRUE 85% [1]"
+    _, [row], _ = check("Ship 4 is red.", "--source", story, "--binary")
+    assert (row["verdict"], row["strategy"], len(server.requests)) == ("SUPPORTS", None, 1)
+
+
+def test_text_output_shows_the_decisive_quote_and_few_others(server, tmp_path, capsys):
+    text = "It rained. " + "".join(f"Ship 4 sailed on day {day}. " for day in range(30))
+    (story := tmp_path / "story.txt").write_text(text, "utf-8")
+    server.script = lambda request: "TRUE 95% [1]"
+    options = ["--llm", "mock", "--base-url", server.url, "--verifier", "llm", "--source", str(story)]
+    assert main(["check", "Ship 4 got wet.", *options]) == 0
+    _, first, *others = capsys.readouterr().out.strip().splitlines()
+    assert (first.split()[0], first.endswith("It rained."), len(others)) == ("Decisive", True, 4)
 
 
 def test_text_output_marks_generated_evidence_and_disarms_escapes(server, capsys):

@@ -38,6 +38,11 @@ def test_each_fact_is_checked_with_who_is_meant_and_the_quotes_stay_exact():
     assert check("Tom painted the boat, but Mara sank it.", *rules, binary=True)[0] == "REFUTES"
 
 
+def test_a_fact_borrows_the_subject_of_the_main_clause():
+    rules = [(["Tom painted"], "Tom painted the boat.", 1), (["Tom had green"], "Tom had green eyes.", 1)]
+    assert check("When the ferry came, Tom painted the boat and had green eyes.", *rules)[0] == "SUPPORTS"
+
+
 @pytest.mark.parametrize("opening", ["Mara denied that", "Mara said", "It is not so that"])
 def test_what_is_denied_or_reported_is_no_fact_of_its_own(opening):
     claim = f"{opening} Tom painted the boat and had brown eyes."

@@ -65,16 +65,18 @@ def test_a_stored_verifier_opens_and_a_newer_one_is_refused(tmp_path):
         open_verifier(str(config.parent), None).predict(CASES)
 
 
-@pytest.mark.parametrize("objective", ["masks", "pairs"])
-def test_a_corrector_learns_and_says_how_it_is_to_be_used(tmp_path, objective):
+@pytest.mark.parametrize(("objective", "rank"), [("masks", 4), ("pairs", 4), ("masks", 0)])
+def test_a_corrector_learns_and_says_how_it_is_to_be_used(tmp_path, objective, rank):
     from transformers import pipeline
 
     import evigenerate.pipelines  # noqa: F401 (registers the tasks)
 
-    options = f"--objective {objective} --epochs 3 --learning_rate 2e-2 --lora_rank 4"
+    options = f"--objective {objective} --epochs 3 --learning_rate 2e-2 --lora_rank {rank}"
     folder, results = train(train_corrector, tmp_path, save_t5(tmp_path / "base"), options)
     assert results["history"]["losses"][-1] < results["history"]["losses"][0]
     assert results["baseline"]["sari_add"] == 0
+    assert (Path(folder) / "model.safetensors").exists() == (rank == 0)
+    assert len(T5Corrector(folder).propose(CASES)) == len(CASES)
     assert T5Corrector(folder).masked == (objective == "masks")
     correct = pipeline("evigenerate-correct", model=folder, verifier=str(STORED_VERIFIER))
     assert correct.model.config.reads_masked_claims == (objective == "masks")
@@ -112,6 +114,8 @@ def test_the_grid_prints_its_tables_and_repeats_nothing(tmp_path, capsys):
         ("given evidence", "llm", 12),
     ]
     assert (verified[0]["f1"], corrected[0]["rouge1"], corrected[-1]["corrector"]) == (1, 1, "copy the claim")
+    assert verified[0]["accuracy, 95%"] == "0.76 to 1.00"
+    assert corrected[0]["sari_final, 95%"].startswith(f"{corrected[0]['sari_final']:.2f} to")
 
 
 def test_the_head_is_put_on_the_pretrained_weights(tmp_path):
