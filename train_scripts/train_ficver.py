@@ -56,9 +56,11 @@ def main(argv: list[str] | None = None) -> int:
 
 def _train(arguments: argparse.Namespace, recipe: TrainingRecipe) -> None:
     options = model_options(arguments, *_CHOICES, *_SWITCHES, *_COUNTS)
-    if arguments.init_from and (changed := next(iter(options), arguments.encoder_from and "encoder")):
+    # The activation has no weights, so a saved model can take another.
+    shape = [name for name in options if name != "activation"]
+    if arguments.init_from and (changed := next(iter(shape), arguments.encoder_from and "encoder")):
         raise FicClaimError(f"--init_from keeps the saved model's {changed}. Leave one of them out.")
-    train_from(arguments, replace(recipe, options={}) if arguments.init_from else recipe.changed(**options))
+    train_from(arguments, replace(recipe, options=options) if arguments.init_from else recipe.changed(**options))
 
 
 if __name__ == "__main__":

@@ -4,18 +4,23 @@ import argparse
 import json
 import shutil
 import tempfile
+from functools import cache, partial
 from pathlib import Path
 
 from benchmarks.inputs import add_data_argument, add_dataset_argument, bare_build, data_folder
 from benchmarks.record import record
 from ficclaim_core.storage.files import read_json, read_json_lines, write_json, write_text
+from ficclaim_core.text.tagging import tag_sentence
 from ficclaim_dataset import Recipe, build
 from ficclaim_dataset.folder import open_split
 from ficclaim_dataset.tables import Row
 from modeling_ficver import PRETRAINED, FicVerProcessor
-from modeling_ficver.inference import load_detector, score_story
+from modeling_ficver.inference import load_detector, score_batch
+from modeling_ficver.ngrams import ngram_ids
 from train_scripts.ficver import data, metrics
 from train_scripts.ficver.references import TfidfBaseline, regex_figures
+
+BATCH = 20
 
 
 def take_weights(runs: Path) -> None:
@@ -34,22 +39,31 @@ def build_reddit(stories: Path, count: int, scratch: Path) -> str:
     return str(scratch / "reddit")
 
 
+@cache
+def ngrams(sentence: str, buckets: int) -> list[int]:
+    return ngram_ids(tag_sentence(sentence), buckets)
+
+
 def measure(config: str, dataset: str, reddit: str) -> list[Row]:
     model, splits = load_detector(PRETRAINED[config]), data.load_splits(dataset, config)
-    processor, tfidf = FicVerProcessor(model.config), TfidfBaseline(splits["train"], splits["validation"])
+    processor, threshold = FicVerProcessor(model.config), model.config.threshold
+    tfidf = TfidfBaseline(splits["train"], splits["validation"])
+    blind = TfidfBaseline(splits["train"], splits["validation"], partial(ngrams, buckets=model.config.ngram_buckets))
     rows = []
     for name, test in (("bundled", splits["test"]), ("Reddit", data.examples_of(open_split(reddit, config, "test")))):
-        # All at once, which fills the caches far faster than story by story.
-        processor.prepare([example.sentences for example in test])
-        scores = [score_story(model, processor, example.sentences) for example in test]
-        low, high = metrics.f1_interval(test, scores, model.config.threshold)
+        # A built story fits in one window.
+        windows = [window for [window] in processor.prepare([example.sentences for example in test])]
+        batches = (processor.collate(windows[first : first + BATCH]) for first in range(0, len(windows), BATCH))
+        scores = [scored for batch in batches for scored in score_batch(model, batch)]
+        low, high = metrics.f1_interval(test, scores, threshold)
         rows.append(
             {
                 "config": config,
                 "test stories": f"{len({example.story_id for example in test})} {name}",
-                "FicVer": f"{metrics.f1_score(test, scores, model.config.threshold):.3f}",
+                "FicVer": f"{metrics.f1_score(test, scores, threshold):.3f}",
                 "95% over stories": f"{low:.2f} to {high:.2f}",
-                "TF-IDF, without the story": f"{tfidf.figures(test)['f1']:.3f}",
+                "story-blind, FicVer's n-grams": f"{blind.figures(test)['f1']:.3f}",
+                "story-blind, TF-IDF": f"{tfidf.figures(test)['f1']:.3f}",
                 '"not" regex': f"{regex_figures(test)['f1']:.3f}",
             }
         )
@@ -60,7 +74,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_data_argument(parser)
     add_dataset_argument(parser)
-    parser.add_argument("--reddit_stories", type=int, default=50, metavar="N", help="the first N of the test split")
+    parser.add_argument("--reddit_stories", type=int, default=100, metavar="N", help="the first N of the test split")
     parser.add_argument("--take", type=Path, metavar="RUNS", help="first make RUNS/CONFIG the shipped weights")
     options = parser.parse_args()
     if options.take:

@@ -129,7 +129,9 @@ def test_a_model_goes_on_from_another_and_records_its_data(options, dataset, tmp
     assert train_ficver.main([*options, "--gnn", "gcn", "--max_train_stories", "1"]) == 0
     further = ["--dataset", dataset, "--init_from", str(tmp_path / "out"), "--epochs", "1", "--max_train_stories", "1"]
     assert train_ficver.main([*further, "--output_dir", str(tmp_path / "out")]) == 2
-    assert train_ficver.main([*further, "--output_dir", str(tmp_path / "next")]) == 0
+    assert train_ficver.main([*further, "--gnn", "none", "--output_dir", str(tmp_path / "next")]) == 2
+    assert train_ficver.main([*further, "--activation", "softmax", "--output_dir", str(tmp_path / "next")]) == 0
+    assert AutoModel.from_pretrained(tmp_path / "next").config.activation == "softmax"
     results = read_results(tmp_path / "next")
     assert (results["model"]["gnn"], results["started_from"]["dataset"]["licensed"]) == ("gcn", False)
 

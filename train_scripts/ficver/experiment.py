@@ -59,6 +59,7 @@ def run_experiment(
         set_seed(recipe.settings.seed)
         if experiment.init_from:
             model = load_detector(experiment.init_from)
+            model.config.update(recipe.options)
         else:
             model = new_model(recipe, splits["train"], experiment.encoder_from)
         _refuse_seen_stories(experiment.encoder_from, splits["validation"] + splits["test"])

@@ -1,6 +1,6 @@
 """What every run is compared with: a regex, and a word classifier that never sees the story."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,11 +20,17 @@ def regex_figures(examples: Sequence[Example]) -> dict[str, Any]:
 
 
 class TfidfBaseline:
-    """Logistic regression on one sentence's words and pairs of words, with its threshold from `validation`."""
+    """Logistic regression on one sentence's words and pairs of words, or on its `features`, with a threshold from
+    `validation`.
+    """
 
-    def __init__(self, train: Sequence[Example], validation: Sequence[Example]) -> None:
+    def __init__(
+        self, train: Sequence[Example], validation: Sequence[Example], features: Callable[[str], Any] | None = None
+    ) -> None:
         labelled = {pair: None for each in train for pair in zip(each.sentences, each.labels.tolist(), strict=True)}
         words = TfidfVectorizer(token_pattern=r"n't|\w+?(?=n't)|\w+|[^\w\s]", ngram_range=(1, 2), sublinear_tf=True)
+        if features:
+            words = TfidfVectorizer(analyzer=features)
         self._model = make_pipeline(words, LogisticRegression(C=3, solver="liblinear"))
         self._model.fit(*zip(*labelled, strict=True))
         self._threshold = metrics.best_threshold(validation, self._scores(validation))
