@@ -46,7 +46,7 @@ def resize(driver: Any, width: int = 1440, height: int = 900, scale: float = 1) 
 def wait_for(driver: Any, found: Callable[[], Any], what: str) -> Any:
     from selenium.webdriver.support.wait import WebDriverWait
 
-    return WebDriverWait(driver, PATIENCE_SECONDS, poll_frequency=0.2).until(lambda _: found(), f"no {what}")
+    return WebDriverWait(driver, PATIENCE_SECONDS, poll_frequency=0.4).until(lambda _: found(), f"no {what}")
 
 
 def find(driver: Any, selector: str) -> Any:

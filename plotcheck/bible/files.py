@@ -72,7 +72,8 @@ def read_json_bible(text: str, name: str) -> tuple[list[str], Identities]:
         require_known_format(stored.get("format_version", 1), FORMAT_VERSION, name)
         entries = [entry for section in SECTIONS for entry in stored.get(section, ())]
         facts = [{"entity": entry["name"], **fact} for entry in entries for fact in entry.get("facts", ())]
-        facts = [fact for fact in facts if _keyword(fact.get("attribute")) not in HAPPENINGS]
+        if stored.get("format_version", 1) != 1:
+            facts = [fact for fact in facts if fact.get("attribute") not in HAPPENINGS or "quote" not in fact]
         # That a scene mentions Monday binds no later draft.
         facts += [fact for fact in stored.get("timeline", ()) if "scene" not in fact]
         unmarked = (

@@ -6,6 +6,7 @@ async function watch(found = 0) {
     if (news.url) return location.replace(news.url);
     if (byId("stage").textContent !== news.stage) byId("stage").textContent = news.stage;
     byId("left").textContent = news.left;
+    byId("bar").style.setProperty("--drift", `${Math.abs(((performance.now() / 70) % 200) - 100)}%`);
     if (news.share === null) byId("bar").removeAttribute("value");
     else byId("bar").value = news.share;
     if (news.cards !== null) byId("early").innerHTML = news.cards;
