@@ -10,6 +10,8 @@ from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any
 
+from tqdm import tqdm
+
 from ficclaim_core.errors import FicClaimError, first_line
 from ficclaim_core.progress import watching_progress
 from plotcheck.engine import watching_findings
@@ -49,6 +51,8 @@ def _work(sender: Connection, cache: Path, task: Callable[..., Any], arguments: 
     os.environ["FICCLAIM_CACHE"] = str(cache)
     # Ctrl-C reaches every process of a terminal. The app stops its workers itself, and they do not outlive it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # The lock that tqdm would make is one between processes, which a stopped worker leaves behind.
+    tqdm.set_lock(threading.RLock())
     threading.Thread(target=_die_with_parent, daemon=True).start()
     try:
         with (

@@ -10,6 +10,7 @@ from ficclaim_core.text.sentences import Bounds
 from plotcheck.findings import Finding
 
 _WORD = re.compile(r"[^\W_]+(?:['’]t\b)?")
+_FULL_NAME = re.compile(r"\b[A-Z]\w+(?: [A-Z]\w+)+")
 _MOST_WORDS = 4
 _SMALL_WORDS = frozenset(
     "a an the and but or so as if of in on at to by for from with into that this these those it its i me my we us our "
@@ -100,7 +101,11 @@ def _guesses(finding: Finding, evidence: str) -> Iterator[set[str]]:
 
 def _families(finding: Finding, evidence: str, words: set[str]) -> Iterator[set[str]]:
     if finding.kind == "name":
-        yield {word.casefold() for word in _WORD.findall(f"{finding.passage.quote} {evidence}") if word.istitle()}
+        quotes = (finding.passage.quote, evidence)
+        # Callum Farrow and Callum Ferris, whatever else has a capital.
+        ours, theirs = ([set(_words(name)) for name in _FULL_NAME.findall(quote)] for quote in quotes)
+        yield {word for one in ours for other in theirs if one & other for word in one ^ other}
+        yield {word.casefold() for word in _WORD.findall(" ".join(quotes)) if word.istitle()}
     for kinds, families in _FAMILIES.items():
         if finding.kind in kinds.split():
             yield from (set(family.split()) for family in families)

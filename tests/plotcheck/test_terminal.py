@@ -54,6 +54,13 @@ def test_no_escape_code_of_the_manuscript_reaches_a_screen(on_a_screen, write, f
     ("kind", "passage", "evidence", "why", "clash"),
     [
         (
+            "name",
+            "Around four came Cal Farrow.",
+            "A Transit left, with Cal Ferris in it.",
+            "",
+            '"Farrow" against "Ferris"',
+        ),
+        (
             "appearance",
             "She shut her tired brown eyes.",
             "The girl was tall, with grey eyes.",
