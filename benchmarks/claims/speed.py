@@ -18,7 +18,7 @@ WAYS = {
 
 def main() -> None:
     parser = parser_for(__doc__)
-    parser.add_argument("--claims", type=int, default=8, help="in the one batch (default: %(default)s)")
+    parser.add_argument("--claims", type=int, default=4, help="in the one batch (default: %(default)s)")
     arguments = parser.parse_args()
     claims = balanced(arguments.data, "creak_sample", arguments.claims)
     rows: Rows = []

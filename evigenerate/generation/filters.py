@@ -19,6 +19,7 @@ TOKENS_FOR_A_SUMMARY = 200
 
 _NUMBERING = re.compile(r"^\W*\d{1,2}[.)] ")
 _LABEL = re.compile(r"[\W\d]*(?:(?P<claim>claim|statement)|entit(?:y|ies)|hints?|facts?|answer|summary)[\s\d*]*:", re.I)
+_BARE_VERDICT = re.compile(r"\W*(?:(?:the|this|that) (?:claim|statement) is )?(?:true|false|(?:in)?correct)\W*", re.I)
 _PLAIN_FACTS = "in up to 100 words. State plain facts, name their subjects, and do not mention or repeat any claim."
 _SUMMARISE_CONVERSATION = f"Summarise the facts that came out above {_PLAIN_FACTS}"
 _SUMMARISE_TEXT = f"Summarise the text above {_PLAIN_FACTS}"
@@ -79,13 +80,15 @@ class EvidenceWriter:
 
 
 def _without_echoes(text: str, evidence: Evidence) -> str:
-    """A verifier would take the claim, said back to it, for support."""
+    """A verifier would take the claim, said back to it, for support. A bare verdict states no fact."""
     opening = [each["content"] for each in takewhile(lambda each: each["role"] != "assistant", evidence.conversation)]
     prompt = _bare_words(
         " ".join([evidence.claim, *evidence.hints, *opening, _SUMMARISE_CONVERSATION, _SUMMARISE_TEXT])
     )
 
     def is_echo(sentence: str) -> bool:
+        if _BARE_VERDICT.fullmatch(sentence):
+            return True
         label = _LABEL.match(sentence)
         if label and (label["claim"] or content_words(sentence[label.end() :]) <= content_words(evidence.claim)):
             return True

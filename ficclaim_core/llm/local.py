@@ -124,7 +124,7 @@ class LocalLLM(LLM):
         replies = []
         for written in output.sequences[:, max(map(self.count_tokens, prompts)) :].tolist():
             end = next((place for place, token in enumerate(written) if token in ends), None)
-            text = self._tokenizer.decode(written[:end], skip_special_tokens=True)
+            text = self._tokenizer.decode(written[:end], skip_special_tokens=True, clean_up_tokenization_spaces=False)
             replies.append(finished_reply(text, cut_off=end is None))
         return replies
 

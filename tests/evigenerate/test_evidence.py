@@ -66,6 +66,7 @@ def test_a_cut_off_sentence_stays_out_of_the_evidence(server):
         "1. hamlet is a novel",
         'The claim "Hamlet is a novel" is often made.',
         "The claim may be wrong.",
+        "This statement is true.",
     ],
 )
 def test_an_echo_of_the_prompt_is_never_evidence(server, name, echo):
