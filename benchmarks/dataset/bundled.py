@@ -36,7 +36,7 @@ def variety() -> list[Row]:
 
 
 def _is_name(word: str) -> bool:
-    return not (is_common_word(word) or word.endswith("day") or word == "Mrs")
+    return not (is_common_word(word) or word.endswith("day") or word in ("Mrs", "Christmas", "Easter"))
 
 
 def main() -> None:
