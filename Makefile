@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: install demo test test-all lint
+.PHONY: install app demo test test-all lint
 
 install: $(READY)
 
@@ -11,9 +11,12 @@ $(READY): setup.cfg constraints.txt
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[dev]"
 	touch $@
 
+app: $(READY)
+	$(BIN)/plotcheck --app
+
 # plotcheck exits 1 when it has findings, which is what the demo is for.
 demo: $(READY)
-	$(BIN)/plotcheck examples/the-lighthouse-ledger.txt; test $$? -eq 1
+	$(BIN)/plotcheck examples/the-night-bakery.txt; test $$? -eq 1
 
 test: $(READY)
 	$(BIN)/python -m pytest -q -m "not slow"

@@ -12,10 +12,11 @@ from typing import Any
 from benchmarks.engine.planted import THRESHOLDS, most_similar_pairs, plot
 from benchmarks.inputs import add_data_argument, data_folder
 from benchmarks.llm.books import Book, KnownSlip, load_books
-from benchmarks.record import ROOT, record
+from benchmarks.record import RESULTS, ROOT, record
 from ficclaim_core.models.embedding import Embedder
 from ficclaim_core.progress import progress
 from ficclaim_core.readers import document_from_text
+from ficclaim_core.storage.files import read_json
 from ficclaim_core.terminal import run_command
 from ficclaim_core.text.story import Story
 from modeling_ficver.book.configuration import DETAIL, NAME, RULE, SENTENCE, SURE_NAME
@@ -60,13 +61,34 @@ def tally(books: Sequence[Book], findings: Sequence[list[Finding]], threshold: f
     return counts
 
 
+def false_alarms(counts: Counter[str]) -> dict[str, float]:
+    return {"false alarms per 10,000 words": round(1e4 * counts["alarms"] / counts["words"], 2)}
+
+
 def figures(counts: Counter[str]) -> dict[str, Any]:
     return {
         "slips": counts["slips"],
         "caught, with evidence (%)": round(100 * counts["caught"] / counts["slips"], 1),
         "names caught (%)": round(100 * counts["caught name"] / counts["name"], 1),
-        "false alarms per 10,000 words": round(1e4 * counts["alarms"] / counts["words"], 2),
+        **false_alarms(counts),
     }
+
+
+def headline(books: Sequence[Book], default: Counter[str], trivial: Counter[str]) -> list[dict[str, Any]]:
+    """The README's table, with the LLM engine's recorded run on the same books."""
+    names, large = {book.name for book in books}, Counter[str]()
+    for run in read_json(RESULTS / "llm-16k-window.json")["runs"]:
+        if run["text"] in names:
+            large.update({key: run[key] for key in ("slips", "caught", "words")}, alarms=len(run["other_findings"]))
+    methods = {
+        "the default engine, on your CPU": default,
+        "`--llm`: a large model, through a file relay": large,
+        "trivial: the most similar sentences": trivial,
+    }
+    return [
+        {"method": method, "slips caught": f"{counts['caught']} of {counts['slips']}", **false_alarms(counts)}
+        for method, counts in methods.items()
+    ]
 
 
 def measure(options: argparse.Namespace) -> None:
@@ -85,17 +107,20 @@ def measure(options: argparse.Namespace) -> None:
         ]
 
     found, name = without(set()), "slips-local" if data else "slips-local-own"
-    counts, alike = tally(books, found, threshold), [most_similar_pairs(book.text, embedder) for book in books]
+    counts = tally(books, found, threshold)
+    trivial = tally(books, [most_similar_pairs(book.text, embedder) for book in books], 0)
     kinds = sorted({slip.kind for book in books for slip in book.slips})
     tables = {
         "default": [
             {"method": "plotcheck, default threshold", **figures(counts)},
-            {"method": "trivial: the most similar sentences", **figures(tally(books, alike, 0))},
+            {"method": "trivial: the most similar sentences", **figures(trivial)},
         ],
         "kinds": [{kind: f"{counts[f'caught {kind}']} of {counts[kind]}" for kind in kinds}],
         "parts": [{"without": part, **figures(tally(books, without(s), threshold))} for part, s in PARTS.items()],
         "curve": [{"--min-confidence": least, **figures(tally(books, found, least))} for least in THRESHOLDS],
     }
+    if data:
+        tables["headline"] = headline(books, counts, trivial)
     command = "python -m benchmarks.engine.slips" + " --own" * options.own
     record(name, command, tables, threshold=threshold, words=counts["words"], books=len(books))
     if data:

@@ -11,7 +11,7 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import DamerauLevenshtein
 from scipy import sparse
 
-from ficclaim_core.text.cast import is_nickname
+from ficclaim_core.text.cast import TITLES, is_nickname
 from ficclaim_core.text.details import Detail
 from ficclaim_core.text.lexicon import FEMALE, KIN, MALE, by_gender, words
 from ficclaim_core.text.story import Story
@@ -22,8 +22,8 @@ from modeling_ficver.book.sentence_features import incidence
 # So many uses of a word stand for all of them, which keeps the work in step with the book's length.
 SAMPLED_USES = 6
 REACHES = (2, 8, 30)
-WORD_FEATURES = 33
-PAIR_FEATURES = 2 * WORD_FEATURES + 39
+WORD_FEATURES = 34
+PAIR_FEATURES = 2 * WORD_FEATURES + 65
 
 _PRONOUNS = by_gender("he him his", "she her")
 _SPEECH = words("say ask answer reply cry whisper shout tell add mutter snap")
@@ -56,7 +56,8 @@ def name_pairs(story: Story, names: Sequence[Detail]) -> NamePairs | None:
     for number, word in enumerate(known[1:], start=1):
         for other, pair, measures in likeness.candidates(number):
             pairs.append(pair)
-            rows.append([*word.features, *other.features, *measures, *_spelling(word, other), *_placing(word, other)])
+            between = (value for part in (_spelling, _placing, _handover, _sharing) for value in part(word, other))
+            rows.append([*word.features, *other.features, *measures, *between, np.log(len(known)) / 3])
     return NamePairs(dict(uses), pairs, np.array(rows, dtype=np.float32)) if rows else None
 
 
@@ -92,6 +93,11 @@ class _Word:
         return np.mean([self._role(number) for number in range(min(len(self.uses), 60))], axis=0)
 
     @cached_property
+    def introduction(self) -> list[bool]:
+        """Whether its first use introduces it, or takes it as known."""
+        return self._role(0)[:8]
+
+    @cached_property
     def features(self) -> list[float]:
         return [
             np.log(min(len(self.uses), 60)) / 2,
@@ -99,16 +105,16 @@ class _Word:
             np.log(min(self.entity.count, 60)) / 2,
             np.log1p(min(self.places[-1] - self.places[0], 1000)) / 4,
             self.places[0] / len(self.story),
+            self.places[-1] / len(self.story),
             self.entity.kind == "person",
             self.entity.kind == "place",
             is_common_word(self.text),
             abs(self.gender),
             *self.roles,
-            *self._role(0)[:8],
+            *self.introduction,
         ]
 
     def _role(self, number: int) -> list[bool]:
-        """The first eight show, at a name's first use, whether it is introduced or taken as known."""
         use, mention = self.uses[number], self.mentions[number]
         tokens = self.story.tokens[use.sentence]
         before, after = tokens[max(0, mention.first - 3) : mention.first][::-1], tokens[mention.last : mention.last + 2]
@@ -242,3 +248,45 @@ def _placing(word: _Word, other: _Word) -> list[float]:
         word.gender * other.gender,
         np.abs(word.roles - other.roles).sum() / 3,
     ]
+
+
+def _handover(word: _Word, other: _Word) -> list[float]:
+    """Whether one word stops where the other starts, as it does when a name is changed half-way."""
+    first, second = sorted((word, other), key=lambda one: one.places[0])
+    is_second = np.argsort(np.concatenate([first.places, second.places]), kind="stable") >= len(first.places)
+    turns, fewer = int(np.count_nonzero(np.diff(is_second))), np.log(min(len(word.uses), 30))
+    pause = second.places[0] - first.places[first.places <= second.places[0]][-1]
+    longest_own = max(np.diff(one.places).max(initial=0) for one in (first, second))
+    return [
+        first is word,
+        np.log(min(turns, 20)) / 2,
+        (turns == 1) * fewer,
+        (turns == 2) * fewer,
+        np.log1p(pause) / 4,
+        np.clip(np.log((pause + 10) / (longest_own + 10)), -3, 3) / 2,
+        np.log(len(word.uses) / len(other.uses)) / 3,
+        *second.introduction,
+    ]
+
+
+def _sharing(word: _Word, other: _Word) -> list[float]:
+    """Of a first name, and then of a surname, that stands beside both words. A shared title says far less."""
+    features = []
+    for side in (-1, 1):
+        own = [
+            {
+                name: count
+                for (at, name), count in one.partners.items()
+                if at == side and name.lower().rstrip(".") not in TITLES
+            }
+            for one in (word, other)
+        ]
+        shared = own[0].keys() & own[1].keys()
+        counts = [sum(names[name] for name in shared) for names in own]
+        features += [
+            min(len(shared), 2),
+            bool(shared) and own[0].keys() == own[1].keys(),
+            np.log1p(min(counts)),
+            *(count / len(one.uses) for count, one in zip(counts, (word, other), strict=True)),
+        ]
+    return features

@@ -21,6 +21,8 @@ from train_scripts.engine.recipe import CalibrationSettings
 from train_scripts.engine.slips import FaultyStory
 
 NOVELLAS = "present-day novellas"
+# A longer book has more look-alikes for each word, so its false alarms are counted apart.
+LONG_WORDS = 20_000
 SOURCES = (SENTENCE, DETAIL, NAME, SURE_NAME, RULE)
 
 
@@ -55,8 +57,11 @@ def calibrate(model: FicVerBookModel, corpus: Corpus, settings: CalibrationSetti
     def check(stories: Iterable[FaultyStory]) -> list[CheckedStory]:
         return [CheckedStory(one, model(one.story), find_clashes(one.story)) for one in progress(stories, "Story")]
 
-    clean = (FaultyStory(novella.id, novella.text) for novella in corpus.novellas)
-    sets = {NOVELLAS: ValidationSet(check(corpus.novella_drafts()), check(clean))}
+    sets, data = {}, corpus.settings
+    for name, is_long in ((NOVELLAS, False), ("short novels", True)):
+        if novellas := [one for one in corpus.novellas if (len(one.text.split()) >= LONG_WORDS) == is_long]:
+            drafts = [next(one.drafts(data.novella_drafts, data.names_per_draft)) for one in novellas]
+            sets[name] = ValidationSet(check(drafts), check([FaultyStory(one.id, one.text) for one in novellas]))
     for name, read, count in (
         ("old books", corpus.books, settings.old_books),
         ("old stories", corpus.stories, settings.old_stories),

@@ -1,6 +1,7 @@
 """One split of all that the default engine learns from."""
 
 import random
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -34,6 +35,10 @@ class Corpus:
     def novella_drafts(self) -> list[FaultyStory]:
         count, names = self.settings.novella_drafts, self.settings.names_per_draft
         return [draft for novella in self.novellas for draft in novella.drafts(count, names)]
+
+    def renamed_drafts(self) -> Iterator[FaultyStory]:
+        for novella in self.novellas:
+            yield from novella.renamed(self.settings.name_rounds, self.settings.names_per_draft)
 
     def books(self, count: int | None, version: str = "broken") -> list[FaultyStory]:
         books = self._edited(load_book_edits(self.split), count, version)

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ficclaim_core.storage.files import read_text
-from train_scripts.engine.slips import Change, FaultyStory, Slip
+from train_scripts.engine.slips import Bounds, Change, FaultyStory, Slip
 
 NOVELLAS = Path(__file__).parent / "data" / "novellas"
 
@@ -52,6 +52,14 @@ class Novella:
             chosen = shuffler.sample(sorted(self.renames.items()), min(names, len(self.renames)))
             yield FaultyStory(self.id, self.text, with_renames(self.text, slips, dict(chosen), shuffler), known)
 
+    def renamed(self, rounds: int, names: int) -> Iterator[FaultyStory]:
+        """Drafts with `names` wrong names and no other slip, which between them get every name wrong `rounds` times."""
+        shuffler, count = random.Random(self.id), max(1, round(len(self.renames) / names))
+        for _ in range(rounds):
+            renames = shuffler.sample(sorted(self.renames.items()), len(self.renames))
+            for chosen in (dict(renames[number::count]) for number in range(count)):
+                yield FaultyStory(self.id, self.text, with_renames(self.text, [], chosen, shuffler))
+
     def _slip(self, fact: tuple[str, str], shuffler: random.Random) -> Slip:
         places = self.facts[fact]
         change = shuffler.choice([place for place in places if place.new])
@@ -67,7 +75,7 @@ def load_novellas(split: str, folder: Path = NOVELLAS) -> list[Novella]:
 
 
 def with_renames(text: str, slips: Sequence[Slip], renames: Mapping[str, str], shuffler: random.Random) -> list[Slip]:
-    """`slips`, and one for each name that can be changed without touching them: once, a few times, or from then on."""
+    """`slips`, and one for each name that can be changed without touching them."""
     taken = [bounds for slip in slips for bounds in (*(change[:2] for change in slip.changes), *slip.evidence)]
     found = list(slips)
     for name, wrong in renames.items():
@@ -75,13 +83,21 @@ def with_renames(text: str, slips: Sequence[Slip], renames: Mapping[str, str], s
         free = [use for use in uses[1:] if not any(start < use[1] and use[0] < end for start, end in taken)]
         if not free or re.search(rf"\b{re.escape(wrong)}\b", text):
             continue
-        way, count = shuffler.random(), max(1, min(shuffler.randint(2, 6), len(uses) // 2, len(free)))
-        if way < 0.45:
-            changed = [shuffler.choice(free)]
-        elif way < 0.8:
-            changed = free[shuffler.randint(0, len(free) - count) :][:count]
-        else:
-            changed = shuffler.sample(free, count) if way < 0.9 else free[len(free) // 2 :]
+        changed = _uses_to_change(free, shuffler)
         found.append(Slip("name", [Change(*use, wrong) for use in changed], sorted(set(uses) - set(changed))))
         taken += changed
     return found
+
+
+def _uses_to_change(uses: list[Bounds], shuffler: random.Random) -> list[Bounds]:
+    """One, a few in a row, a few anywhere, those of a stretch of the book, or all from some point on."""
+    few = max(1, min(shuffler.randint(2, 6), (len(uses) + 1) // 2))
+    start, many = shuffler.randint(0, len(uses) - few), max(few, round(len(uses) * shuffler.uniform(0.1, 0.4)))
+    ways = [
+        [shuffler.choice(uses)],
+        uses[start : start + few],
+        shuffler.sample(uses, few),
+        uses[start : start + many],
+        uses[int(len(uses) * shuffler.uniform(0.15, 0.85)) :],
+    ]
+    return shuffler.choices(ways, weights=(33, 23, 7, 10, 27))[0]

@@ -16,6 +16,7 @@ SHIPPED_RECIPE = Path(__file__).with_name("recipe.toml")
 class DataSettings:
     novella_drafts: int
     names_per_draft: int
+    name_rounds: int
     old_books: int
     old_stories: int
     novellas: int | None = None

@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 import torch
@@ -50,7 +51,8 @@ class EngineTraining:
 
         self._sentence_sources()
         self._network("linker", linking_loss, lambda: (linking_example(one, self._embedder) for one in self._stories))
-        self._network("name_scorer", naming_loss, lambda: map(naming_example, self._stories))
+        drafts = self._corpus.renamed_drafts()
+        self._network("name_scorer", naming_loss, lambda: map(naming_example, chain(self._stories, drafts)))
         self._adapter("screen", self.recipe.screen, self._screen_pairs)
         self._adapter("judge", self.recipe.judge, self._judge_pairs)
         if self.accelerator.is_main_process:
