@@ -1,28 +1,24 @@
 """Writes the cards in hub_cards/rendered from the recorded results: `python -m benchmarks.cards`.
 
-Run it after recording a benchmark or replacing shipped weights. What has not been recorded yet is left out.
+Run it after recording a benchmark or replacing shipped weights.
 """
 
 import json
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from benchmarks.record import RESULTS, ROOT, record
-from ficclaim_core.models.embedding import DEFAULT_ENCODER
+from benchmarks.record import RESULTS, ROOT
 from ficclaim_core.storage.files import write_text
 from ficclaim_core.storage.tables import markdown_table
-from ficclaim_dataset import Recipe, build
 from hub_cards import dataset_card
 from hub_cards.artifacts import SHIPPED, read_run, weights_hash
 from hub_cards.model import model_card
-from hub_cards.runs import Run
 from train_scripts.common.hub import summarise
 
 Section = dict[str, Any]
 
-CARDED_FICVER, CARDED_CONFIG = "ficver-gatv2", "five_errors"
+FICVER_CONFIGS = ("one_error", "two_errors", "five_errors")
 FEVER = (
     "It learned from the train split of FEVER (Thorne et al., 2018; CC BY-SA 3.0), whose claims were labelled by its "
     "annotators. Each refuted claim was paired automatically with the most similar supported one."
@@ -32,10 +28,9 @@ EDITS = (
     "and of stories that a model wrote. It saw no Reddit text. The figures are the whole engine's, and a table of "
     "settings is one adapter's."
 )
-MEASURED_ONLY = (
-    "These figures come from models trained on Reddit stories, which state no licence, so their weights are not "
-    "distributed. `train_scripts.train_ficver` trains your own, and writes its card. Negations and graphs came from "
-    "rules, where the paper used an LLM and CoreNLP."
+NEGATIONS = (
+    "It learned from the train split of a bare `ficclaim build`: model-written stories, negated by rules. It saw no "
+    "Reddit text. Its negations and graphs came from rules, where the paper used an LLM and CoreNLP."
 )
 PLANTED = {
     "planted-local-stories": "Errors planted in short stories",
@@ -55,13 +50,18 @@ def rendered_files() -> dict[Path, str]:
         "judge": ("judge", "modeling_ficver/book/weights/judge", judge),
         "engine": ("engine", "modeling_ficver/book/weights", judge),
     }
-    cards, shipped = {"ficclaim": _dataset_card(), "ficver": model_card("ficver", _ficver_run(), "runs/five")}, {}
+    for config in FICVER_CONFIGS:
+        scored = _sections("ficver-shipped", {"f1": "F1 on unseen stories"}, config=config)
+        weights[config] = ("ficver", f"modeling_ficver/weights/{config}", {"provenance": NEGATIONS, "measured": scored})
+    cards, shipped = {"ficclaim": _dataset_card()}, {}
     for name, (kind, folder, known) in weights.items():
         cards[name] = model_card(kind, replace(read_run(ROOT / folder, kind, summarise), **known), folder)
         if any((ROOT / folder).glob("*.safetensors")):
             # On the Hub, a link into this repository's docs would be broken.
             shipped[weights_hash(ROOT / folder)] = known | {"measured": [s | {"plot": None} for s in known["measured"]]}
-    files = {SHIPPED.with_name(f"{name}.md"): card for name, card in cards.items()}
+    beside_weights = {ROOT / weights[config][1] / "README.md": cards.pop(config) for config in FICVER_CONFIGS}
+    cards["ficver"] = beside_weights[ROOT / weights["five_errors"][1] / "README.md"]
+    files = beside_weights | {SHIPPED.with_name(f"{name}.md"): card for name, card in cards.items()}
     return files | {SHIPPED: json.dumps(shipped, indent=2, ensure_ascii=False) + "\n"}
 
 
@@ -70,13 +70,13 @@ def _recorded(name: str) -> dict[str, Any]:
     return json.loads(path.read_text("utf-8")) if path.exists() else {"tables": {}}
 
 
-def _sections(name: str, titles: dict[str, str], plot: str | None = None) -> list[Section]:
-    """The recorded tables that `titles` names. The first has the picture named `plot`."""
+def _sections(name: str, titles: dict[str, str], plot: str | None = None, **cells: str) -> list[Section]:
+    """The recorded tables that `titles` names, cut to the rows with those `cells`. The first has the `plot`."""
     recorded = _recorded(name)
     sections = [
         {"title": title, "command": recorded["command"], "table": markdown_table(rows)}
         for table, title in titles.items()
-        if (rows := recorded["tables"].get(table))
+        if (rows := [row for row in recorded["tables"].get(table, ()) if cells.items() <= row.items()])
     ]
     if sections and plot and (ROOT / "docs" / "images" / f"{plot}.png").exists():
         sections[0]["plot"] = f"../../docs/images/{plot}.png"
@@ -93,27 +93,13 @@ def _planted_scores() -> dict[str, Any]:
 def _dataset_card() -> str:
     blind = "`grounded`: errors against harmless edits without the story, ROC-AUC (0.5 is chance)"
     measured = [
+        *_sections("dataset_default", {"variety": "The variety of the stories"}),
         *_sections("grounded_shortcut", {"blind": blind}),
-        *_sections("grounded_confirmation", {"confirmed": "`grounded`: errors that a large model confirms"}),
-        *_sections("negators", {"graded": "Negations, graded by a large model"}),
     ]
     return dataset_card(_recorded("dataset_default")["manifest"], measured=measured)
 
 
-def _ficver_run() -> Run:
-    titles = {"summary": "F1 on unseen stories", "grounded": "Errors against harmless edits, and their evidence"}
-    run = Run(base=DEFAULT_ENCODER, dataset="ficclaim", config=CARDED_CONFIG)
-    run.measured = _sections("ficver", titles, plot="ficver-f1-by-errors")
-    run.provenance = MEASURED_ONLY if run.measured else "No weights are distributed: train your own."
-    for row in _recorded("ficver")["tables"].get("f1", []):
-        if (row["model"], row["config"]) == (CARDED_FICVER, CARDED_CONFIG):
-            run.scores = {"f1": float(row["best F1"])}
-    return run
-
-
 def main() -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        record("dataset_default", "ficclaim build", {}, manifest=build(Recipe(), Path(scratch) / "ficclaim"))
     for path, text in rendered_files().items():
         write_text(path, text)
 

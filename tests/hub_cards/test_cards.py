@@ -9,6 +9,7 @@ from huggingface_hub import ModelCard, RepoCard
 from benchmarks import cards
 from benchmarks.record import ROOT
 from hub_cards.artifacts import SHIPPED, open_artifact
+from modeling_ficver import PRETRAINED, pretrained
 from modeling_ficver.book.modeling import SHIPPED_WEIGHTS
 from tests.support.judges import save_engine
 from train_scripts.common.hub import summarise, write_card
@@ -36,21 +37,13 @@ def test_a_rendered_card_has_its_parts_and_its_plots(path):
     assert all((path.parent / plot).exists() for plot in re.findall(r"!\[.*\]\((.*)\)", card.text))
 
 
-def test_a_card_takes_up_figures_once_they_are_recorded(tmp_path, monkeypatch):
-    shutil.copy(cards.RESULTS / "dataset_default.json", tmp_path)
-    monkeypatch.setattr(cards, "RESULTS", tmp_path)
-    assert "No test figures" in cards.rendered_files()[SHIPPED.with_name("judge.md")]
-    tables = {
-        "default": [{"method": "ours", "caught (%)": 41.5}],
-        "summary": [{"model": "ficver-gatv2", "five_errors": "0.625"}],
-        "f1": [{"model": "ficver-gatv2", "config": "five_errors", "best F1": "0.625"}],
-    }
-    for name in ("planted-local-stories", "ficver"):
-        (tmp_path / f"{name}.json").write_text(json.dumps({"command": "measure", "tables": tables}), "utf-8")
-    for name, figure in (("judge", 41.5), ("ficver", 0.625)):
-        card = ModelCard(cards.rendered_files()[SHIPPED.with_name(f"{name}.md")])
-        assert f"| {figure} |" in card.text
-        assert [result.metric_value for result in card.data.eval_results] == [figure]
+@pytest.mark.parametrize("config", PRETRAINED)
+def test_a_shipped_ficvers_card_has_the_figure_that_the_benchmark_repeats(config):
+    card = ModelCard.load(Path(pretrained(config), "README.md"))
+    recorded = {result.metric_type: result.metric_value for result in card.data.eval_results}["f1"]
+    measured = re.search(rf"\| {config} \| \d+ bundled \| ([\d.]+) \|", card.text)[1]
+    assert float(measured) == pytest.approx(recorded, abs=0.005)
+    assert (card.data.license, card.data.pipeline_tag) == ("mit", "plot-hole-detection")
 
 
 @pytest.mark.parametrize(("name", "metric"), [("ficver", "f1"), ("verifier", "accuracy"), ("corrector", "sari_final")])
@@ -122,18 +115,22 @@ def test_an_engines_card_runs(built, tmp_path, capsys):
     assert "eyes were brown" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize(("name", "printed"), [("ficclaim", "['"), ("ficver", "She went upstairs.")])
-def test_a_rendered_cards_example_runs(built, capsys, name, printed):
+def test_the_rendered_dataset_cards_example_runs(built, capsys):
     shutil.copytree(built / "ficclaim", "ficclaim")
-    shutil.copytree(built / "ficver", Path("runs/five"))
-    exec(example(SHIPPED.with_name(f"{name}.md").read_text("utf-8")), {})
-    assert re.search(re.escape(printed).replace("'", "['\"]"), capsys.readouterr().out)
+    exec(example(SHIPPED.with_name("ficclaim.md").read_text("utf-8")), {})
+    assert re.search(r"\[['\"]", capsys.readouterr().out)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "printed"),
-    [("screen", r"\d [a-z]+$"), ("judge", r"\d [a-z]+$"), ("engine", "eyes were brown"), ("corrector", "born in 1841")],
+    [
+        ("ficver", "She went upstairs."),
+        ("screen", r"\d [a-z]+$"),
+        ("judge", r"\d [a-z]+$"),
+        ("engine", "eyes were brown"),
+        ("corrector", "born in 1841"),
+    ],
 )
 def test_the_example_of_shipped_weights_runs(monkeypatch, capsys, name, printed):
     monkeypatch.chdir(ROOT)
