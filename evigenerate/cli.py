@@ -33,7 +33,7 @@ def check(arguments: Namespace) -> int:
     outputs = Outputs([arguments.input, *arguments.sources, *arguments.prompts], arguments.force)
     outputs.check(filter(None, [arguments.output]))
     llm, secondary_llm = _llms(arguments)
-    given = vars(arguments) | {"llm": llm, "secondary_llm": secondary_llm, "labels": _labels(arguments.labels)}
+    given = dict(vars(arguments), llm=llm, secondary_llm=secondary_llm, labels=_labels(arguments.labels))
     checker = CheckerConfig(**{field.name: given[field.name] for field in fields(CheckerConfig)}).build()
     for row in rows:
         if isinstance(row, BadRow):
