@@ -33,8 +33,8 @@ def check(arguments: Namespace) -> int:
     outputs = Outputs([arguments.input, *arguments.sources, *arguments.prompts], arguments.force)
     outputs.check(filter(None, [arguments.output]))
     llm, secondary_llm = _llms(arguments)
-    given = dict(vars(arguments), llm=llm, secondary_llm=secondary_llm, labels=_labels(arguments.labels))
-    checker = CheckerConfig(**{field.name: given[field.name] for field in fields(CheckerConfig)}).build()
+    given = CheckerConfig(**{field.name: getattr(arguments, field.name) for field in fields(CheckerConfig)})
+    checker = replace(given, llm=llm, secondary_llm=secondary_llm, labels=_labels(arguments.labels)).build()
     for row in rows:
         if isinstance(row, BadRow):
             logger.warning(f"{arguments.input}, line {row.line}: {row.reason}")
