@@ -2,6 +2,7 @@
 
 import argparse
 import re
+from calendar import month_name
 from collections import Counter
 from statistics import median
 
@@ -36,7 +37,7 @@ def variety() -> list[Row]:
 
 
 def _is_name(word: str) -> bool:
-    return not (is_common_word(word) or word.endswith("day") or word in ("Mrs", "Christmas", "Easter"))
+    return not (is_common_word(word) or word.endswith("day") or word in ("Mrs", "Christmas", "Easter", *month_name))
 
 
 def main() -> None:

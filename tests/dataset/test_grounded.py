@@ -31,7 +31,7 @@ def assert_grounded(row):
 
 @pytest.mark.parametrize("editor", ["bundled", "rules"])
 def test_the_bundled_stories_are_grounded(build, editor):
-    dataset = build("--grounded", editor, *["--max-stories", 40] * (editor == "rules"), config="grounded")
+    dataset = build("--grounded", editor, *["--max-stories", 200] * (editor == "rules"), config="grounded")
     assert list(dataset) == ["train", "validation", "test"]
     for row in (row for split in dataset.values() for row in split):
         assert_grounded(row)

@@ -81,11 +81,11 @@ def errors_of(dataset):
 
 def test_a_users_negator_is_found_in_the_current_folder(build, refusal):
     Path("my_negators.py").write_text(
-        "def shout(s): return s.upper() if 'dragon' in s else s\ndef broken(s): return 1 / 0", encoding="utf-8"
+        "def shout(s): return s.upper() if ' the ' in s else s\ndef broken(s): return 1 / 0", encoding="utf-8"
     )
     errors = errors_of(build("--max-stories", 1, "--negator", "my_negators:shout"))
     assert errors
-    assert all(new == old.upper() and "dragon" in old for old, new in errors)
+    assert all(new == old.upper() and " the " in old for old, new in errors)
     assert "ZeroDivisionError" in refusal("build", "--max-stories", 1, "--negator", "my_negators:broken")
 
 
