@@ -37,7 +37,9 @@ def variety() -> list[Row]:
 
 
 def _is_name(word: str) -> bool:
-    return not (is_common_word(word) or word.endswith("day") or word in ("Mrs", "Christmas", "Easter", *month_name))
+    return not (
+        is_common_word(word) or word.endswith(("day", "days")) or word in ("Mrs", "Christmas", "Easter", *month_name)
+    )
 
 
 def main() -> None:

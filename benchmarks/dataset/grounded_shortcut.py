@@ -117,7 +117,11 @@ def main() -> None:
     for editor in options.grounded:
         with tempfile.TemporaryDirectory() as scratch:
             rows[editor] = measure(recipe_for(editor, options.data), Path(scratch))
-    record("grounded_shortcut", "python -m benchmarks.dataset.grounded_shortcut", {"blind": [*map(rows.get, EDITORS)]})
+    record(
+        "grounded_shortcut",
+        "python -m benchmarks.dataset.grounded_shortcut",
+        {"blind": [rows[editor] for editor in EDITORS]},
+    )
 
 
 if __name__ == "__main__":

@@ -39,7 +39,7 @@ class FeatureStore:
         """On the latest examples' test split, if their train split has both labels."""
         if self._tfidf is None and len({label for each in self._splits["train"] for label in each.labels}) > 1:
             self._tfidf = TfidfBaseline(self._splits["train"], self._splits["validation"])
-        return self._tfidf and self._tfidf.figures(self._splits["test"])
+        return self._tfidf.figures(self._splits["test"]) if self._tfidf else None
 
     def add_features(self, experiment: Experiment, model: Detector, processor: FicVerProcessor) -> None:
         """Give windows to the experiment's examples. How a model is trained has no bearing on them."""
