@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -54,6 +54,8 @@ def name_pairs(story: Story, names: Sequence[Detail]) -> NamePairs | None:
     likeness = _Likeness(story, known)
     pairs, rows = [], []
     for number, word in enumerate(known[1:], start=1):
+        if word.is_family(uses):
+            continue
         for other, pair, measures in likeness.candidates(number):
             pairs.append(pair)
             between = (value for part in (_spelling, _placing, _handover, _sharing) for value in part(word, other))
@@ -75,6 +77,12 @@ class _Word:
             for side in (-1, 1)
             if mention.first <= use.first + side < mention.last and (token := beside(story, use, side))
         )
+
+    def is_family(self, names: Container[str]) -> bool:
+        """As "the Bennets" and "the Miss Lucases" are."""
+        is_plural = any(self.text.endswith(end) and self.text.removesuffix(end) in names for end in ("s", "es"))
+        before = (self.story.tokens[use.sentence][: use.first][-2:] for use in self.uses)
+        return is_plural and any(token.lemma == "the" for tokens in before for token in tokens)
 
     @cached_property
     def gender(self) -> float:

@@ -21,8 +21,8 @@ from train_scripts.engine.recipe import CalibrationSettings
 from train_scripts.engine.slips import FaultyStory
 
 NOVELLAS = "present-day novellas"
-# A longer book has more look-alikes for each word, so its false alarms are counted apart.
-LONG_WORDS = 20_000
+# The rules fire too seldom in validation to be fitted there alone, so their count starts at nine right and one wrong.
+RULE_PRIOR = [(RULE, dict[str, float](), True, 9.0), (RULE, {}, False, 1.0)]
 SOURCES = (SENTENCE, DETAIL, NAME, SURE_NAME, RULE)
 
 
@@ -57,11 +57,10 @@ def calibrate(model: FicVerBookModel, corpus: Corpus, settings: CalibrationSetti
     def check(stories: Iterable[FaultyStory]) -> list[CheckedStory]:
         return [CheckedStory(one, model(one.story), find_clashes(one.story)) for one in progress(stories, "Story")]
 
-    sets, data = {}, corpus.settings
-    for name, is_long in ((NOVELLAS, False), ("short novels", True)):
-        if novellas := [one for one in corpus.novellas if (len(one.text.split()) >= LONG_WORDS) == is_long]:
-            drafts = [next(one.drafts(data.novella_drafts, data.names_per_draft)) for one in novellas]
-            sets[name] = ValidationSet(check(drafts), check([FaultyStory(one.id, one.text) for one in novellas]))
+    data = corpus.settings
+    drafts = [next(novella.drafts(data.novella_drafts, data.names_per_draft)) for novella in corpus.novellas]
+    clean = [FaultyStory(novella.id, novella.text) for novella in corpus.novellas]
+    sets = {NOVELLAS: ValidationSet(check(drafts), check(clean))}
     for name, read, count in (
         ("old books", corpus.books, settings.old_books),
         ("old stories", corpus.stories, settings.old_stories),
@@ -72,10 +71,10 @@ def calibrate(model: FicVerBookModel, corpus: Corpus, settings: CalibrationSetti
 
 
 def fit(config: FicVerBookConfig, sets: dict[str, ValidationSet], settings: CalibrationSettings) -> dict[str, Any]:
-    rows = [row for one in sets.values() for row in _rows(one, settings.words_per_slip)]
+    rows = [row for one in sets.values() for row in _rows(one, settings.words_per_slip)] + RULE_PRIOR
     config.confidence = {source: _regression([row[1:] for row in rows if row[0] == source]) for source in SOURCES}
-    config.shifts, limit = {}, settings.false_alarms_per_10k_words
-    config.threshold = _least_threshold(config, sets[NOVELLAS].sound, limit)
+    config.shifts, limit = {}, settings.false_alarms_in_old_texts
+    config.threshold = _least_threshold(config, sets[NOVELLAS].sound, settings.false_alarms_per_10k_words)
     shifts = sorted(
         [
             median_low(len(one.faulty.story) for one in found.sound),

@@ -48,6 +48,8 @@ class CalibrationSettings:
     words_per_slip: int
     """Confidences are for a draft with slips this far apart."""
     false_alarms_per_10k_words: float
+    false_alarms_in_old_texts: float
+    """A looser limit, since those texts hold harmless twins that were written to deceive."""
     old_books: int
     old_stories: int
 
