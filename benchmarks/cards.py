@@ -33,8 +33,9 @@ NEGATIONS = (
     "Reddit text. Its negations and graphs came from rules, where the paper used an LLM and CoreNLP."
 )
 PLANTED = {
+    "slips-local": "Natural slips in four books",
     "planted-local-stories": "Errors planted in short stories",
-    "planted-local-novel": "Errors planted in novels",
+    "planted-local-novel": "Errors planted in a novel",
 }
 
 

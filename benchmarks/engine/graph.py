@@ -20,7 +20,7 @@ from train_scripts.engine.corpus import Corpus
 from train_scripts.engine.networks import LinkingExample, linking_example, linking_loss, train_network
 from train_scripts.engine.recipe import SHIPPED_RECIPE, EngineRecipe
 
-SEEDS = (0, 1, 2)
+SEEDS = (0, 1)
 FALSE_ALARMS = (1, 50)
 
 

@@ -79,7 +79,7 @@ def explain_names(story: Story, doubtful: Detail, other: Detail, counts: tuple[i
     for side, part in ((-1, "surname"), (1, "first name")):
         partners = {_partner(story, detail, side) for detail in (doubtful, other)}
         if len(partners) == 1 and (partner := partners.pop()):
-            is_full_name = entity.kind == "person" and partner.lower().rstrip(".") not in TITLES
+            is_full_name = entity.kind == "person" and partner.lower() not in TITLES and partner[-1] != "."
             text = f"{partner}'s {part} is {uses}." if is_full_name else text
     suggestion = replaced(story[doubtful.sentence].span.quote, wrong, right, everywhere=True)
     return Explanation("place" if entity.kind == "place" else "name", text, suggestion)
@@ -126,11 +126,12 @@ def _subject(story: Story, doubtful: Detail, other: Detail) -> tuple[str, str]:
     if all(re.fullmatch(r"(?:1\d|20)\d\d", _words(story, one)) for one in pair):
         return "the year", "time"
     name, kind = _SLOT_NAMES.get(slot, slot), slot_kinds()[slot]
-    if slot in ("colour", "side") and _LOOKS.isdisjoint(content_words(story.tokens[doubtful.sentence]) | heads):
+    things = {head} if head else content_words(story.tokens[doubtful.sentence]) | heads
+    if slot in ("colour", "side") and _LOOKS.isdisjoint(things):
         kind = "object" if slot == "colour" else "place"
     if head and slot in (NUMBER, "colour", "side", "material"):
         following = story.tokens[other.sentence][other.last :]
-        noun = next((token.text.lower() for token in following if token.lemma == head), None)
+        noun = next((token.text for token in following if token.lemma == head), None)
         whose = "" if slot == NUMBER else f"{owner}'s " if owner and kind == "appearance" else "the "
         name += f" of {whose}{noun}" if noun else ""
     return f"the {name}", kind

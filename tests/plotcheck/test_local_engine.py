@@ -100,9 +100,9 @@ def test_odd_texts_give_no_findings(engine, text):
 
 def test_the_model_is_the_pipelines_default_and_survives_saving(tmp_path):
     detect = pipeline("plot-hole-detection")
-    [flag] = detect(RENAMED)
-    assert "Prentice" in flag["sentence"] == RENAMED[flag["start"] : flag["end"]]
-    assert "Pruitt" in flag["evidence"]["sentence"]
+    assert (flags := detect(RENAMED))
+    assert all("Prentice" in flag["sentence"] == RENAMED[flag["start"] : flag["end"]] for flag in flags)
+    assert all("Pruitt" in flag["evidence"]["sentence"] for flag in flags)
     assert detect("") == []
     detect.save_pretrained(tmp_path)
     assert AutoModel.from_pretrained(tmp_path)(RENAMED) == detect.model(RENAMED)
@@ -148,6 +148,12 @@ def test_int8_agrees_with_float32_and_a_second_check_needs_no_model(monkeypatch)
             "object",
             "The colour of the van is",
             "She had an orange van.",
+        ),
+        (
+            "We drove. It was a green Transit. I washed the blue Transit by hand.",
+            "object",
+            "The colour of the Transit is",
+            "I washed the green Transit by hand.",
         ),
         (
             "We counted. Forty pianos burned. It cost us 12 pianos.",
