@@ -89,7 +89,7 @@ def prompts(arguments: Namespace) -> None:
     if arguments.name:
         for name, text in asdict(find_prompt(arguments.name, arguments.prompts)).items():
             if text:
-                print(f"{name}:\n{text}\n" if "\n" in text else f"{name}: {text}\n")
+                print(f"{name}:\n{text}\n" if "\n" in str(text) else f"{name}: {text}\n")
         return
     known = load_prompts(arguments.prompts).values()
     varied = {prompt.strategy for prompt in known if prompt.name != prompt.strategy}

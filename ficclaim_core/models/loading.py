@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-KERNELS_KEPT = "64"
+# oneDNN keeps a kernel for each batch shape, up to 1,024 by default, and texts come in every shape.
+# It reads these limits once, at the first layer that any model runs.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
 HUB_ID = re.compile(r"\w[\w.-]*/[\w.-]+")
 
 
@@ -33,9 +36,6 @@ def fast_dtype(device: "torch.device") -> "torch.dtype":
     """bfloat16 where the hardware computes it natively, else float32. `$FICCLAIM_DTYPE` overrides the choice."""
     import torch
 
-    # oneDNN keeps a bfloat16 kernel for each batch shape, up to 1,024 by default, and texts come in every shape.
-    for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-        os.environ.setdefault(variable, KERNELS_KEPT)
     if name := os.environ.get("FICCLAIM_DTYPE"):
         if name not in ("float32", "bfloat16", "int8"):
             raise FicClaimError(f"FICCLAIM_DTYPE is {name!r}. Set it to float32, bfloat16 or int8, or unset it.")

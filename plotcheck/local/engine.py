@@ -11,8 +11,8 @@ from plotcheck.local.facts import read_facts
 from plotcheck.local.rules import find_clashes
 
 LIMITS = (
-    "This engine misses about two slips in three, so silence is not a clean bill. It is best on names, numbers and "
-    "colours, and weakest on who is present, on who knows what, and on slips that take some reasoning to see. "
+    "This engine misses about two slips in three, so silence is not a clean bill. It is best on names, looks and "
+    "objects, and weakest on ages, times, who is present, and slips that take some reasoning to see. "
     "A large model (--setup) finds more."
 )
 

@@ -59,7 +59,7 @@ def assert_the_commands_run(site, folder):
     assert json.loads(checked)["correction"] == "Ship 1 is red."
     command("ficclaim", "build", "--configs", "one_error", "--max-stories", 3, "--draws", 1)
     publish = [sys.executable, "-m", "train_scripts.publish", "--namespace", "ada", "--dry-run"]
-    listed = command(*publish, "ficclaim", site / "plotcheck" / "local" / "weights" / "screen")
+    listed = command(*publish, "ficclaim", site / "modeling_ficver" / "book" / "weights" / "screen")
     assert "builder/ficclaim.py" in listed and "adapter_model.safetensors" in listed
 
 

@@ -171,7 +171,10 @@ def runnable(page):
 @pytest.mark.parametrize("page", list(filter(runnable, pages())), ids=page_name)
 def test_a_pages_examples_run_in_order(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    write_inputs(), use_tiny_models(monkeypatch)
+    write_inputs()
+    # The engine's adapters fit only the real models.
+    if page.name != "engine.md":
+        use_tiny_models(monkeypatch)
     with LLMServer(answer) as server:
 
         def served(text):
