@@ -29,6 +29,12 @@ def test_fifteen_prompts_are_listed(capsys):
     assert listed == {f"{name}-{source}" for name in STRATEGIES for source in ("spacy", "stanza", "keyphrases")}
 
 
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_a_prompt_is_shown_by_its_name(capsys, strategy):
+    assert main(["prompts", strategy]) == 0
+    assert "$claim" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize("strategy", [*STRATEGIES, "archivist-plain"])
 def test_every_strategy_writes_evidence_and_keeps_its_transcript(server, strategy):
     evidence = generate(server, strategy, "Ship 1 is blue for $5.")
