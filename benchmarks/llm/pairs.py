@@ -7,8 +7,8 @@ Each item gives a pair that contradicts, and a harmless one that looks as if it 
 
 import argparse
 import random
-from pathlib import Path
 
+from benchmarks.inputs import add_data_argument, data_folder
 from benchmarks.record import record
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import add_llm_arguments, llm_from_arguments
@@ -38,7 +38,8 @@ FORMS: dict[str, tuple[str, type[YesOrNo | PairReply]]] = {
 def measure(options: argparse.Namespace) -> None:
     if (llm := llm_from_arguments(options)) is None:
         raise FicClaimError("There is no model to measure. Give --llm MODEL.")
-    items = [item for item in read_json_lines(options.data / "planted" / "training_pairs.jsonl") if item.get("decoy")]
+    pairs = data_folder(options.data) / "planted" / "training_pairs.jsonl"
+    items = [item for item in read_json_lines(pairs) if item.get("decoy")]
     items = random.Random(0).sample(items, len(items))[: options.limit]
     rows = []
     for name, (system, form) in FORMS.items():
@@ -55,7 +56,7 @@ def measure(options: argparse.Namespace) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path, help="a folder with planted/")
+    add_data_argument(parser)
     parser.add_argument("--name", required=True, help="of the results file")
     parser.add_argument("--limit", type=int, default=100, help="how many items to draw")
     add_llm_arguments(parser)

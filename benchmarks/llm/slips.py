@@ -12,9 +12,9 @@ import sys
 import time
 from collections.abc import Sequence
 from multiprocessing.pool import ThreadPool
-from pathlib import Path
 from typing import Any
 
+from benchmarks.inputs import add_data_argument, data_folder
 from benchmarks.llm.books import Book, load_books
 from benchmarks.record import record
 from ficclaim_core.llm import LLM, add_llm_arguments, llm_from_arguments
@@ -95,7 +95,8 @@ def estimate_errors(row: dict[str, Any]) -> dict[str, Any]:
 
 
 def measure(options: argparse.Namespace) -> None:
-    books = [book for sample in options.sample for book in load_books(options.data, sample)[: options.limit]]
+    data = data_folder(options.data, "public-domain", "public-domain-long", "reddit", "books")
+    books = [book for sample in options.sample for book in load_books(data, sample)[: options.limit]]
     finished = DiskCache("benchmark")
 
     def checked(some: list[Book]) -> dict[str, Any]:
@@ -118,7 +119,7 @@ def measure(options: argparse.Namespace) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path, help="a folder with slips/, planted/, stories/ and novels/")
+    add_data_argument(parser)
     parser.add_argument("--name", required=True, help="of the results file")
     parser.add_argument("--sample", nargs="+", choices=("slips", "novel", "stories"), default=["slips"])
     parser.add_argument("--limit", type=int, help="only the first N books of each sample")

@@ -20,6 +20,7 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks.inputs import add_data_argument, data_folder
 from benchmarks.readers.manuscripts import WRITERS, docx_of
 from benchmarks.record import Rows, record
 from ficclaim_core.readers import read_document
@@ -125,8 +126,8 @@ def agreement(novel: Path, scratch: Path) -> Rows:
 
 def main(argv: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    novels = parser.parse_args(argv).data / "novels"
+    add_data_argument(parser)
+    novels = data_folder(parser.parse_args(argv).data, "books") / "novels"
     with tempfile.TemporaryDirectory() as folder:
         tables = {
             "agreement": agreement(novels / "the-sign-of-the-four.txt", Path(folder)),

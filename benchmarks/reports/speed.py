@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from benchmarks.inputs import add_data_argument, data_folder
 from benchmarks.record import Rows, record
 from benchmarks.reports.app import check, drop, running_app
 from benchmarks.reports.browser import download, find, open_browser, wait_until_painted
@@ -99,13 +100,15 @@ def _busy_seconds(browser: Any) -> float:
 
 def main(argv: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder that holds novels/")
+    add_data_argument(parser)
     parser.add_argument("--keep", type=Path, help="an empty folder in which to keep the app's books and the exports")
     options = parser.parse_args(argv)
 
     def run() -> None:
         with tempfile.TemporaryDirectory() as scratch:
-            rows = measure(options.data / "novels" / BOOK, (options.keep or Path(scratch)).resolve())
+            rows = measure(
+                data_folder(options.data, "books") / "novels" / BOOK, (options.keep or Path(scratch)).resolve()
+            )
         record("report_speed", "python -m benchmarks.reports.speed DATA", {"steps": rows})
 
     return run_command("report_speed", run)
