@@ -35,7 +35,7 @@ ONLY_PARSED = re.compile(
     r"|\[|\b(?:DATA|DATASET|DIR|FILE|PATH)\b|-m benchmarks\."  # a form to fill in, or a measurement
     r"|train_engine|ficver_table|several_gpus"  # hours of work, or GPUs
     r"|--grounded published|ficclaim download|--stories (?:public-domain|reddit|books)"  # downloads
-    r"|--negator authors|flawedfictions| install "
+    r"|--negator authors|flawedfictions| install |train_scripts.cast"
 )
 # Added to a command, where they override its own sizes.
 SMALLER = {
