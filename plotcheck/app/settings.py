@@ -25,7 +25,7 @@ class AppSettings:
     """Called in a worker process, so it must be a module's own function."""
     local_providers: Sequence[Provider] = LOCAL_PROVIDERS
     largest_upload: int = limits.LARGEST_FILE
-    most_files: int = 25_000
+    most_files: int = 20_000
     most_doubtful: int = 100
     """How many findings below the engine's threshold the writer may ask to see."""
     words_per_minute: int = 20_000
