@@ -4,11 +4,10 @@ import zlib
 from collections.abc import Sequence
 
 from ficclaim_core.text.lexicon import NEGATIVES
-from ficclaim_core.text.tagging import Token
+from ficclaim_core.text.tagging import FINITE, Token
 
 _OPEN_CLASSES = ("NN", "VB", "JJ", "CD", "PRP")
 _AUXILIARIES = frozenset(("be", "have", "do"))
-_FINITE = ("VBD", "VBZ", "VBP", "MD")
 # The few features of a whole sentence would be lost among its many n-grams.
 SUMMARY_WEIGHT = 4
 # The neighbours of a negation that are read in order.
@@ -52,7 +51,7 @@ def _negation_context(tokens: Sequence[Token], words: list[str], shapes: list[st
         f"speech {is_speech}",
         f"speech {is_speech} apostrophes {min(3, apostrophes)}",
         f"negations {len(places)}",
-        f"verbs before {min(3, sum(token.tag in _FINITE for token in tokens[:at]))}",
+        f"verbs before {min(3, sum(token.tag in FINITE for token in tokens[:at]))}",
         f"commas before {min(2, words[:at].count(','))}",
         f"words before {min(12, at)}",
         f"words after {min(16, len(words) - at) // 2}",

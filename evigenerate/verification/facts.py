@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from evigenerate.text import stems
 from ficclaim_core.text.lexicon import NEGATIVES, words
 from ficclaim_core.text.story import Story
-from ficclaim_core.text.tagging import Token, tag_sentence
+from ficclaim_core.text.tagging import FINITE, Token, tag_sentence
 
-_FINITE = ("VBZ", "VBD", "VBP", "MD")
 _JOINS = words("and but yet ;")
 # What follows one of these may be denied, supposed or reported, and is then no fact of its own.
 _OPENS_SCOPE = NEGATIVES | words('that if unless whether or either who which " “')
@@ -77,4 +76,4 @@ def _main_clause(tokens: Sequence[Token]) -> int:
 
 
 def _finite_verb(tokens: Sequence[Token]) -> int | None:
-    return next((place for place, token in enumerate(tokens) if token.tag in _FINITE), None)
+    return next((place for place, token in enumerate(tokens) if token.tag in FINITE), None)

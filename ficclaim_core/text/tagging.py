@@ -4,6 +4,9 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+# The tags of a verb that can head a clause.
+FINITE = ("VBD", "VBZ", "VBP", "MD")
+
 _TOKEN = re.compile(
     r"(?:Mr|Mrs|Ms|Dr|St|Mme|Mlle|Prof|Capt|Col|Sgt|Lt|Rev)\."
     r"|\d+(?:[,.:]\d+)+"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ficclaim_core.text.lexicon import SPEECH_VERBS, words
-from ficclaim_core.text.tagging import Token
+from ficclaim_core.text.tagging import FINITE, Token
 from ficclaim_dataset.negators.words import SUBORDINATORS, verb_lemma
 
 AUXILIARIES = words("am is are was were has have had do does did")
@@ -87,7 +87,7 @@ def split_segments(tokens: Sequence[Token]) -> list[range]:
 
 
 def is_finite(token: Token) -> bool:
-    return token.tag in ("VBD", "VBZ", "VBP", "MD") or token.text.lower() in AUXILIARIES
+    return token.tag in FINITE or token.text.lower() in AUXILIARIES
 
 
 def is_asked(tokens: Sequence[Token], position: int) -> bool:

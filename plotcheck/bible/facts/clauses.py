@@ -8,8 +8,9 @@ from ficclaim_core.text.cast import Mention
 from ficclaim_core.text.cast.vocabulary import KIND_OF_NOUN, PEOPLES
 from ficclaim_core.text.lexicon import KIN, MONTHS, SPEECH_VERBS, WEEKDAYS, words
 from ficclaim_core.text.story import Story
+from ficclaim_core.text.tagging import FINITE
 from plotcheck.bible.facts.owners import is_sure
-from plotcheck.bible.facts.phrases import ARTICLES, FINITE, NAMED, WORDS, Phrases
+from plotcheck.bible.facts.phrases import ARTICLES, NAMED, WORDS, Phrases
 from plotcheck.bible.model import BACKGROUND, DEATH, DESCRIPTION, EVENTS, FAMILY, HABITS, HAS, LOOKS
 
 # What someone merely does in a scene.

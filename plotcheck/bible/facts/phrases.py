@@ -9,12 +9,12 @@ from ficclaim_core.text.cast.vocabulary import KIND_OF_NOUN
 from ficclaim_core.text.facts import Outline
 from ficclaim_core.text.lexicon import FEMALE, MALE, words
 from ficclaim_core.text.story import Story
+from ficclaim_core.text.tagging import FINITE
 from plotcheck.bible.facts.owners import FIRST_PERSON, GENDER_OF_PRONOUN, is_sure
 
 _LISTS = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
 WORDS = {name: words(text) for lists in _LISTS.values() for name, text in lists.items()}
 ARTICLES = words("a an the")
-FINITE = ("VBD", "VBZ", "VBP", "MD")
 NAMED = "@"
 """The tag of a name or a pronoun."""
 
