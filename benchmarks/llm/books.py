@@ -2,13 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.engine.planted_cases import Bounds, load_planted, touches
 from ficclaim_core.storage.files import read_json_lines, read_text
 from plotcheck import Finding
+from train_scripts.engine.novellas import NOVELLAS, Novella, load_novellas
+from train_scripts.engine.slips import FaultyStory
+
+SAMPLES = ("slips", "novel", "stories", "drafts", "crowded")
+SHORT_DRAFT_WORDS, CROWDED_DRAFT_WORDS = 7000, 20_000
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,15 @@ class Book:
 
 
 def load_books(data: Path, sample: str) -> list[Book]:
-    """`slips` has natural slips. `novel` and `stories` have planted errors."""
+    """`slips` has natural slips. `novel` and `stories` have planted errors. The last two samples are of the project's
+    own novellas: `drafts` are the short validation ones, for development, and `crowded` is one with 83 slips.
+    """
+    if sample == "drafts":
+        drafts = (next(novella.drafts(3, names=7)) for novella in load_novellas("validation"))
+        return [_own(draft) for draft in drafts if len(draft.text.split()) < SHORT_DRAFT_WORDS]
+    if sample == "crowded":
+        novella = Novella.read(NOVELLAS / "train" / "the-winter-stoppage.txt")
+        return [_own(next(novella.drafts(1, names=len(novella.renames))), CROWDED_DRAFT_WORDS)]
     if sample == "slips":
         return _natural(data)
     return [
@@ -54,6 +67,18 @@ def load_books(data: Path, sample: str) -> list[Book]:
         )
         for story in load_planted(data, data / "planted" / f"{sample}.jsonl")
     ]
+
+
+def _own(draft: FaultyStory, most_words: int = SHORT_DRAFT_WORDS) -> Book:
+    """The draft, to the end of the paragraph that has its `most_words`th word."""
+    opening = re.match(rf"(?:\s*\S+){{1,{most_words}}}.*", draft.text)
+    text = opening[0] if opening else ""
+
+    def kept(places: Iterable[Sequence[int]]) -> list[Bounds]:
+        return [bounds for bounds in map(draft.moved, places) if bounds[1] <= len(text)]
+
+    slips = (KnownSlip(kept(x[:2] for x in one.changes), kept(one.evidence), kind=one.kind) for one in draft.slips)
+    return Book(draft.id, text, [slip for slip in slips if slip.sites and slip.evidence])
 
 
 def _natural(data: Path) -> list[Book]:

@@ -15,7 +15,7 @@ from multiprocessing.pool import ThreadPool
 from typing import Any
 
 from benchmarks.inputs import add_data_argument, data_folder
-from benchmarks.llm.books import Book, load_books
+from benchmarks.llm.books import SAMPLES, Book, load_books
 from benchmarks.record import record
 from ficclaim_core.llm import LLM, add_llm_arguments, llm_from_arguments
 from ficclaim_core.llm.messages import estimate_tokens
@@ -121,7 +121,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     add_data_argument(parser)
     parser.add_argument("--name", required=True, help="of the results file")
-    parser.add_argument("--sample", nargs="+", choices=("slips", "novel", "stories"), default=["slips"])
+    parser.add_argument("--sample", nargs="+", choices=SAMPLES, default=["slips"])
     parser.add_argument("--limit", type=int, help="only the first N books of each sample")
     parser.add_argument("--task", choices=("auto", "read", "confirm"), default="auto")
     parser.add_argument("--alone", action="store_true", help="the model reads, without the default engine's findings")
