@@ -1,10 +1,11 @@
 """Pairs of name words of which the rarer may stand where the other belongs, with what the whole book says of them."""
 
+import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from rapidfuzz import fuzz, process
@@ -70,6 +71,7 @@ class _Word:
         self.story, self.uses, self.text = story, uses, uses[0].value
         self.mentions = [mention_of(story, use) for use in uses]
         self.places = np.array([use.sentence for use in uses])
+        self.longest_absence = int(np.diff(self.places).max(initial=0))
         self.entity = story.cast.entities[Counter(m.entity for m in self.mentions).most_common(1)[0][0]]
         self.partners = Counter(
             (side, token.text)
@@ -83,6 +85,12 @@ class _Word:
         is_plural = any(self.text.endswith(end) and self.text.removesuffix(end) in names for end in ("s", "es"))
         before = (self.story.tokens[use.sentence][: use.first][-2:] for use in self.uses)
         return is_plural and any(token.lemma == "the" for tokens in before for token in tokens)
+
+    @cached_property
+    def named_partners(self) -> dict[int, dict[str, int]]:
+        """On each side, its partners that are not titles."""
+        names = {key: count for key, count in self.partners.items() if key[1].lower().rstrip(".") not in TITLES}
+        return {side: {name: count for (at, name), count in names.items() if at == side} for side in (-1, 1)}
 
     @cached_property
     def gender(self) -> float:
@@ -164,7 +172,13 @@ class _Likeness:
         self.bags = [(contexts.by_rarity(bag), bag.T.tocsr()) for bag in bags]
         texts = [word.text.lower() for word in known]
         self.spelling = process.cdist(texts, texts, scorer=fuzz.ratio, dtype=np.uint8)
-        partners = incidence([word.partners for word in known])[0]
+        sides = [
+            {(side, token.text) for side in (-1, 1) if (token := beside(story, use, side))} for use in contexts.details
+        ]
+        both = incidence([*(word.partners for word in known), *sides])[0]
+        partners = both[: len(known)]
+        # (uses, words): whether the use stands beside one of the word's partners.
+        self.shares_partner = (both[len(known) :] @ partners.T).astype(bool).toarray()
         self.partners = (partners.multiply(1 / np.maximum(partners.sum(axis=0) - 1, 1)) @ partners.T).tocsr()
         owners = np.repeat(np.arange(len(known)), np.diff(self.starts))
         members = sparse.csr_array((np.ones(len(owners), dtype=np.float32), (owners, np.arange(len(owners)))))
@@ -183,30 +197,23 @@ class _Likeness:
         company, frames = self.company[number, :number], self.frames[number, :number]
         alike = (best[0] + best[1]).mean(axis=0)
         ways = ((presence, 9), (alike, 8), (partners, 5), (spelling - 0.55, 4), (company, 4), (frames, 3))
-        for other in np.unique(np.concatenate([highest(scores[None], count)[1] for scores, count in ways])).tolist():
+        others = np.unique(np.concatenate([highest(scores[None], count)[1] for scores, count in ways]))
+        means = [table.mean(axis=0) for table in best]
+        columns = [
+            *(column for table, mean in zip(best, means, strict=True) for column in (table.max(axis=0), mean)),
+            *(mean - mean.max() for mean in means),
+            *(scores / max(scores.max(), 1e-6) for scores in (presence, company)),
+            *(np.minimum(scores, 2) for scores in (presence, partners, company, frames)),
+        ]
+        measures = np.stack(columns, axis=1)[others]
+        fits = overlaps[0] + 3 * nearness - 9 * (gaps == 0) + 2 * self.shares_partner[:end, number]
+        for other, row_of_measures in zip(others.tolist(), measures.tolist(), strict=True):
             first, last = self.starts[other : other + 2]
-            fit = overlaps[0][:, first:last] + 3 * nearness[:, first:last] - 9 * (gaps[:, first:last] == 0)
-            fit += 2 * self._shares_partner(own, other)[:, None] + 2 * self._shares_partner(range(first, last), number)
-            row, column = np.unravel_index(fit.argmax(), fit.shape)
+            fit = fits[:, first:last] + 2 * self.shares_partner[own, other, None]
+            row, column = divmod(fit.argmax(), last - first)
             if gaps[row, first + column]:
-                measures = [
-                    *(value for table in best for value in (table[:, other].max(), table[:, other].mean())),
-                    *(table[:, other].mean() - table.mean(axis=0).max() for table in best),
-                    *(scores[other] / max(scores.max(), 1e-6) for scores in (presence, company)),
-                    *(min(scores[other], 2) for scores in (presence, partners, company, frames)),
-                ]
-                yield (
-                    self.known[other],
-                    (self.contexts.details[own[row]], self.contexts.details[first + column]),
-                    measures,
-                )
-
-    def _shares_partner(self, uses: Iterable[int], other: int) -> np.ndarray:
-        partners, details, story = self.known[other].partners, self.contexts.details, self.contexts.story
-        if not partners:
-            return np.zeros(len(list(uses)))
-        sides = ([(side, beside(story, details[use], side)) for side in (-1, 1)] for use in uses)
-        return np.array([any(token and (side, token.text) in partners for side, token in row) for row in sides])
+                uses = self.contexts.details[own[row]], self.contexts.details[first + column]
+                yield self.known[other], uses, row_of_measures
 
 
 def _frames(word: _Word) -> set[Hashable]:
@@ -231,6 +238,7 @@ def _spelling(word: _Word, other: _Word) -> list[float]:
     ]
 
 
+@lru_cache(maxsize=4096)
 def _sound(name: str) -> str:
     """The consonants, roughly as heard: Katherine and Catharine share them, Morton and Norton do not."""
     spelled = name.replace("ph", "f").replace("ck", "k").translate(str.maketrans("czv", "ksf"))
@@ -238,14 +246,14 @@ def _sound(name: str) -> str:
 
 
 def _placing(word: _Word, other: _Word) -> list[float]:
-    after = np.searchsorted(other.places, word.places)
-    sides = [np.abs(other.places[np.clip(at, 0, len(other.places) - 1)] - word.places) for at in (after - 1, after)]
+    after = other.places.searchsorted(word.places)
+    sides = [np.abs(other.places.take(at, mode="clip") - word.places) for at in (after - 1, after)]
     gaps, shared = np.minimum(*sides), word.partners.keys() & other.partners.keys()
-    inside = np.searchsorted(other.places, word.places[-1]) - after[0]
+    inside = after[-1] - after[0]
     return [
-        (gaps == 0).any(),
-        *((gaps <= reach).mean() for reach in REACHES),
-        (np.maximum(*sides) <= REACHES[-1]).mean(),
+        gaps.min() == 0,
+        *(np.count_nonzero(gaps <= reach) / len(gaps) for reach in REACHES),
+        np.count_nonzero(np.maximum(*sides) <= REACHES[-1]) / len(gaps),
         word.places[0] > other.places[-1] or word.places[-1] < other.places[0],
         np.log1p(inside) / 2,
         any(side < 0 for side, _ in shared),
@@ -262,16 +270,16 @@ def _handover(word: _Word, other: _Word) -> list[float]:
     """Whether one word stops where the other starts, as it does when a name is changed half-way."""
     first, second = sorted((word, other), key=lambda one: one.places[0])
     is_second = np.argsort(np.concatenate([first.places, second.places]), kind="stable") >= len(first.places)
-    turns, fewer = int(np.count_nonzero(np.diff(is_second))), np.log(min(len(word.uses), 30))
+    turns, fewer = int(np.count_nonzero(is_second[1:] != is_second[:-1])), np.log(min(len(word.uses), 30))
     pause = second.places[0] - first.places[first.places <= second.places[0]][-1]
-    longest_own = max(np.diff(one.places).max(initial=0) for one in (first, second))
+    longest_own = max(word.longest_absence, other.longest_absence)
     return [
         first is word,
         np.log(min(turns, 20)) / 2,
         (turns == 1) * fewer,
         (turns == 2) * fewer,
         np.log1p(pause) / 4,
-        np.clip(np.log((pause + 10) / (longest_own + 10)), -3, 3) / 2,
+        max(-3, min(3, math.log((pause + 10) / (longest_own + 10)))) / 2,
         np.log(len(word.uses) / len(other.uses)) / 3,
         *second.introduction,
     ]
@@ -281,14 +289,7 @@ def _sharing(word: _Word, other: _Word) -> list[float]:
     """Of a first name, and then of a surname, that stands beside both words. A shared title says far less."""
     features = []
     for side in (-1, 1):
-        own = [
-            {
-                name: count
-                for (at, name), count in one.partners.items()
-                if at == side and name.lower().rstrip(".") not in TITLES
-            }
-            for one in (word, other)
-        ]
+        own = [one.named_partners[side] for one in (word, other)]
         shared = own[0].keys() & own[1].keys()
         counts = [sum(names[name] for name in shared) for names in own]
         features += [

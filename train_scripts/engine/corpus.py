@@ -12,10 +12,10 @@ from train_scripts.engine.edits import (
     load_book_edits,
     load_edits,
     load_texts,
-    with_swapped_surnames,
 )
 from train_scripts.engine.novellas import Novella, load_novellas
 from train_scripts.engine.recipe import DataSettings
+from train_scripts.engine.renames import with_swapped_surnames
 from train_scripts.engine.slips import FaultyStory
 
 SURNAMES_PER_BOOK = 8
@@ -47,10 +47,9 @@ class Corpus:
     def stories(self, count: int | None, version: str = "broken") -> list[FaultyStory]:
         return self._edited(load_edits(self.split), count, version)
 
-    def all_edited(self) -> list[FaultyStory]:
-        """For the sentence sources, which are cheap enough to read every edit."""
-        limit = self.settings.novellas
-        return self.novella_drafts() + self.books(limit) + self.stories(limit)
+    def drafts(self) -> list[FaultyStory]:
+        """Every text of the split, with its errors."""
+        return self.novella_drafts() + self.books(self.settings.old_books) + self.stories(self.settings.old_stories)
 
     def _edited(self, edits: list[Edit], count: int | None, version: str) -> list[FaultyStory]:
         ids = sorted({edit["story_id"] for edit in edits} & self._texts.keys())

@@ -1,8 +1,6 @@
 """Model-written edits, each an error and its harmless twin, in public-domain stories and in the project's own."""
 
-import random
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,7 +8,6 @@ from typing import Any
 import ficclaim_dataset
 from ficclaim_core.storage.files import read_json_lines
 from ficclaim_dataset.sources.bundled import bundled_stories
-from train_scripts.engine.novellas import with_renames
 from train_scripts.engine.slips import Change, FaultyStory, Slip
 
 OWN_DATA = Path(__file__).parent / "data"
@@ -18,8 +15,6 @@ DATASET_FOLDER = Path(ficclaim_dataset.__file__).parent
 STORY_FILES = ("public_domain.jsonl.gz", "public_domain_long.jsonl.gz")
 
 Edit = dict[str, Any]
-
-_SURNAME = re.compile(r"\b(?:Mr\.|Mrs\.|Miss|Dr\.|Captain|Colonel|Major|Lord|Lady) ([A-Z][a-z]{3,})\b(?! [A-Z])")
 
 
 def load_texts(data: Path | None, split: str) -> dict[str, str]:
@@ -60,18 +55,8 @@ def edited_stories(texts: dict[str, str], edits: Sequence[Edit], version: str = 
         if all(_are_apart(edit, other) for other in by_story[edit["story_id"]]):
             by_story[edit["story_id"]].append(edit)
     for story_id, text in read_parts(texts, edits).items():
-        slips = [Slip(e["kind"], [change_of(e, version)], e["evidence"]) for e in by_story[story_id]]
+        slips = [Slip(e["kind"], [change_of(e, version)], e["evidence"], e["sound"]) for e in by_story[story_id]]
         yield FaultyStory(story_id, text, slips)
-
-
-def with_swapped_surnames(books: Sequence[FaultyStory], count: int) -> Iterator[FaultyStory]:
-    """Each book with up to `count` more slips, in which a surname gives way to one from another book."""
-    surnames = [Counter(_SURNAME.findall(book.clean)) for book in books]
-    pool = sorted(set().union(*surnames))
-    for book, own in zip(books, surnames, strict=True):
-        shuffler = random.Random(book.id)
-        renames = {name: shuffler.choice(pool) for name, _ in own.most_common(count)}
-        yield FaultyStory(book.id, book.clean, with_renames(book.clean, book.slips, renames, shuffler))
 
 
 def _are_apart(one: Edit, other: Edit) -> bool:

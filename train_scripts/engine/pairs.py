@@ -12,7 +12,7 @@ from modeling_ficver.book.judge import JUDGED_KINDS
 from modeling_ficver.book.modeling import FicVerBookModel
 from modeling_ficver.book.suspects import Suspect
 from train_scripts.engine.edits import OWN_DATA
-from train_scripts.engine.slips import FaultyStory
+from train_scripts.engine.slips import FaultyStory, Slip
 
 # Long pairs cost the most and teach no more.
 LONGEST_PAIR_WORDS = 90
@@ -46,6 +46,8 @@ class MinedPair(NamedTuple):
     kind: str | None
     is_first: bool
     """The likeliest pair of its slip."""
+    twin: str | None = None
+    """`later` with harmless words in place of the slip."""
 
     @property
     def pair(self) -> Pair:
@@ -79,7 +81,9 @@ def mine_pairs(model: FicVerBookModel, faulty: FaultyStory) -> Iterator[MinedPai
         if len(f"{earlier} {later}".split()) > LONGEST_PAIR_WORDS:
             continue
         if slip is not None and shown.count((source, slip)) < PAIRS_PER_SLIP:
-            yield MinedPair(source, suspect.prior, earlier, later, faulty.slips[slip].kind, (source, slip) not in shown)
+            twin = _twin(faulty.slips[slip], later) if source == SENTENCE else None
+            is_first = (source, slip) not in shown
+            yield MinedPair(source, suspect.prior, earlier, later, faulty.slips[slip].kind, is_first, twin)
             shown.append((source, slip))
         # A changed sentence may contradict more than its listed evidence, unless every mention of its fact is marked.
         elif slip is None and (
@@ -88,9 +92,21 @@ def mine_pairs(model: FicVerBookModel, faulty: FaultyStory) -> Iterator[MinedPai
             yield MinedPair(source, suspect.prior, earlier, later, None, False)
 
 
+def _twin(slip: Slip, reading: str) -> str | None:
+    wrong = plain(slip.changes[0].new)
+    return reading.replace(wrong, plain(slip.twin)) if slip.twin and reading.count(wrong) == 1 else None
+
+
 def choose_pairs(mined: Sequence[MinedPair], errors: int, sound: int, hardness: Sequence[float]) -> list[Pair]:
-    """A pair of each slip before a second of any, and the hardest sound pairs."""
+    """A pair of each slip before a second of any, and the hardest sound pairs.
+
+    Half of the slips bring their twins, which count as sound pairs. Without them, any added clause would look wrong.
+    """
     shuffled = random.Random(0).sample(list(zip(mined, hardness, strict=True)), len(mined))
     wrong = sorted((one for one, _ in shuffled if one.kind), key=lambda one: not one.is_first)
     right = [one for one, _ in sorted(shuffled, key=lambda row: -row[1]) if not one.kind]
-    return [one.pair for one in wrong[:errors] + right[:sound]]
+    twinned = [one for one in wrong[:errors] if one.twin][: min(errors // 2, sound)]
+    twins = [Pair(one.earlier, one.twin or "", None, one.later) for one in twinned]
+    items = {twin.item for twin in twins}
+    chosen = wrong[:errors] + right[: sound - len(twins)]
+    return twins + [one.pair._replace(item=one.later if one.later in items else None) for one in chosen]

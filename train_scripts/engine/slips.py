@@ -27,6 +27,8 @@ class Slip(NamedTuple):
     kind: str
     changes: Sequence[Change]
     evidence: Sequence[Bounds]
+    twin: str | None = None
+    """Harmless words that could stand in place of its one change."""
 
 
 def changed(text: str, changes: Iterable[Change]) -> str:

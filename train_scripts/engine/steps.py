@@ -29,6 +29,7 @@ from train_scripts.engine.networks import linking_example, linking_loss, naming_
 from train_scripts.engine.pairs import MinedPair, Pair, choose_pairs, mine_pairs, written_errors
 from train_scripts.engine.ranker import ranker_loss, ranking_examples
 from train_scripts.engine.recipe import EngineRecipe, JudgeSettings
+from train_scripts.engine.slips import FaultyStory
 
 # The screen reads this many sound pairs for each that the judge will learn from.
 MINED_PER_PAIR = 4
@@ -69,13 +70,13 @@ class EngineTraining:
                 self.work.mkdir(parents=True, exist_ok=True)
                 save_file(FicVerBookModel.open(self.start_from).ranker.state_dict(), self.work / "ranker.safetensors")
                 shutil.copytree(self.start_from / "matcher", matcher, dirs_exist_ok=True)
-        self._network("ranker", ranker_loss, lambda: ranking_examples(self._corpus.all_edited(), self._embedder))
+        self._network("ranker", ranker_loss, lambda: ranking_examples(self._stories, self._embedder))
         if not (matcher / WEIGHTS_FILE).exists():
-            groups = [*story_groups(self._corpus.all_edited(), ranker, self._embedder)]
+            groups = [*story_groups(self._stories, ranker, self._embedder)]
             groups += written_groups(written_errors()[: self._count(len(written_errors()))])
             train_matcher(self.accelerator, groups, self.recipe.matcher, matcher, self.outputs)
         if self.accelerator.is_main_process and not (matcher / BLEND_FILE).exists():
-            held_out = Corpus(self.data, "validation", self.recipe.data).all_edited()
+            held_out = Corpus(self.data, "validation", self.recipe.data).drafts()
             fit_blend(ranking_examples(held_out, self._embedder), ranker, matcher)
         self.accelerator.wait_for_everyone()
 
@@ -148,9 +149,8 @@ class EngineTraining:
         return Corpus(self.data, "train", self.recipe.data)
 
     @cached_property
-    def _stories(self) -> list:
-        corpus, settings = self._corpus, self.recipe.data
-        return [*corpus.novella_drafts(), *corpus.books(settings.old_books), *corpus.stories(settings.old_stories)]
+    def _stories(self) -> list[FaultyStory]:
+        return self._corpus.drafts()
 
     @cached_property
     def _embedder(self) -> Embedder:
