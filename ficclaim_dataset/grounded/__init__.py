@@ -25,9 +25,9 @@ def _planned_rows(stories: Sequence[Row], recipe: Recipe, tally: Counter[str]) -
     """For each story, the errors and the harmless edits of each of its rows."""
     if recipe.grounded == "published":
         return [[[[Edit(**edit) for edit in some] for some in row] for row in story["rows"]] for story in stories]
-    if recipe.grounded == "bundled":
-        return [islice(marked_pairs(story["id"]), recipe.draws) for story in stories]
     randoms = [random.Random(f"{recipe.seed}/grounded/{story['id']}") for story in stories]
+    if recipe.grounded == "bundled":
+        return [marked_pairs(story["id"], rng)[: recipe.draws] for story, rng in zip(stories, randoms, strict=True)]
     texts = [story["sentences"] for story in stories]
     found = edits_by_llm(recipe.open_llm(), texts, tally) if recipe.grounded == "llm" else edits_by_rule(texts, randoms)
     return [islice(deal(edits, rng), recipe.draws) for edits, rng in zip(found, randoms, strict=True)]

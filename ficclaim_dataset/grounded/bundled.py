@@ -1,7 +1,13 @@
-"""`grounded` from the bundled stories, whose writer marked the details that they repeat and some that they do not."""
+"""`grounded` from the bundled stories, in which details that are given twice have been marked.
 
+Changing a detail at its last mention alone makes an error. Changing it at every mention makes a harmless twin, whose
+last mention is the very same sentence. Only the rest of the story tells the two apart.
+"""
+
+import random
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Sequence
+from itertools import pairwise, permutations
 
 from ficclaim_core.text.document import plain
 from ficclaim_core.text.sentences import split_sentences
@@ -9,24 +15,35 @@ from ficclaim_dataset.grounded.edits import Edit
 from ficclaim_dataset.sources.bundled import bundled_stories
 from ficclaim_dataset.tables import Row
 
+Change = tuple[int, int, str]
 
-def marked_pairs(story_id: str) -> Iterator[tuple[list[Edit], list[Edit]]]:
-    """Each of a story's errors, with one of its harmless edits."""
-    story = bundled_stories()[story_id]
+
+def marked_pairs(story_id: str, rng: random.Random) -> list[tuple[list[Edit], list[Edit]]]:
+    """The error and the harmless edit of each row. A detail is the error in one row, and harmless in another."""
+    edits = _marked_edits(bundled_stories()[story_id])
+    rng.shuffle(edits)
+    for ring in (ring for size in range(len(edits), 1, -1) for ring in permutations(edits, size)):
+        pairs = list(pairwise([*ring, ring[0]]))
+        if not any(error.clashes(harmless) for error, harmless in pairs):
+            return [([error], [harmless]) for error, harmless in pairs]
+    return []
+
+
+def _marked_edits(story: Row) -> list[Edit]:
     text = story["text"]
     bounds = [(start, end) for start, end in split_sentences(text) if any(map(str.isalnum, text[start:end]))]
 
-    def sentence_at(span: list[int]) -> int:
-        return bisect_right(bounds, span[0], key=lambda sentence: sentence[0]) - 1
+    def rewritten(changes: Sequence[Change]) -> dict[int, str]:
+        sentences: dict[int, str] = {}
+        for first, last, words in sorted(changes, reverse=True):
+            index = bisect_right(bounds, first, key=lambda sentence: sentence[0]) - 1
+            start, end = bounds[index]
+            sentences[index] = text[start:first] + words + sentences.get(index, text[start:end])[last - start :]
+        return {index: plain(sentence) for index, sentence in sorted(sentences.items())}
 
-    def edit(mark: Row) -> Edit:
-        index, (first, last) = sentence_at(mark["span"]), mark["span"]
-        edited = plain(text[bounds[index][0] : first] + mark["new"] + text[last : bounds[index][1]])
-        evidence = sorted({sentence_at(span) for span in mark.get("evidence", ())} - {index})
-        return Edit(mark.get("kind", "other"), index, edited, edited, evidence)
-
-    harmless = [edit(mark) for mark in story.get("harmless", ())]
-    for error in map(edit, story.get("errors", ())):
-        if error.evidence and (twin := next((other for other in harmless if not error.clashes(other)), None)):
-            harmless.append(harmless.pop(harmless.index(twin)))
-            yield [error], [twin]
+    edits = []
+    for mark in story.get("errors", ()):
+        [(index, sentence)] = rewritten([mark["change"]]).items()
+        agreeing = rewritten(mark["evidence"])
+        edits.append(Edit(mark["kind"], index, sentence, sentence, list(agreeing), agreeing=list(agreeing.values())))
+    return edits

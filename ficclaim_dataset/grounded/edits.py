@@ -25,6 +25,8 @@ class Edit:
     """How many of the evidence sentences it takes to see the error."""
     topic: str | None = None
     """Edits with one topic could contradict each other."""
+    agreeing: Sequence[str] = ()
+    """Where `sound` is no different from `broken`: the evidence sentences, rewritten to agree with it."""
 
     def clashes(self, other: "Edit") -> bool:
         touches = self.index == other.index or self.index in other.evidence or other.index in self.evidence
@@ -54,6 +56,8 @@ def grounded_row(story: Row, number: int, errors: Sequence[Edit], harmless: Sequ
     errors = sorted(errors, key=lambda edit: edit.index)
     edits = sorted([*errors, *harmless], key=lambda edit: edit.index)
     texts = {edit.index: edit.broken for edit in errors} | {edit.index: edit.sound for edit in harmless}
+    for edit in harmless:
+        texts.update(zip(edit.evidence, edit.agreeing, strict=False))
     return make_row(story, GROUNDED, number, texts, [edit.index for edit in errors]) | {
         "evidence_indices": [list(edit.evidence) for edit in errors],
         "evidence_needed": [edit.needed for edit in errors],

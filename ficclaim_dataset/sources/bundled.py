@@ -11,7 +11,7 @@ BUNDLED = Path(__file__).parent.parent / "data" / "stories.jsonl.gz"
 
 @cache
 def bundled_stories() -> dict[str, Row]:
-    """By id. Each has its `split` and `text`. Most also have a `genre`, `voice` and `period`, and marked details:
-    `errors` and `harmless` give the `new` words for a `span` of the text, and an error the spans of its `evidence`.
+    """By id. Each has its `split` and `text`. Most also have a `genre`, `voice` and `period`, and `errors`: the
+    `change` that makes each, as `[start, end, new words]`, and the changes that would make its `evidence` agree.
     """
     return {story["id"]: story for story in read_json_lines(BUNDLED)}

@@ -24,7 +24,7 @@ def collection_rows(name: str) -> Iterator[Row]:
     from ficclaim_dataset.sources.conversion import ebook_text, fairytale_text
 
     for entry in (entry for entry in read_json_lines(CATALOGUE) if name in entry["stories"]):
-        files = _checked_files(entry)
+        files = repository_files(entry)
         # A story lists its files unless one is named after it. The Reddit posts are all the files that match.
         listed = entry["stories"][name] or {Path(file).stem: [file] for file in sorted(files, key=_by_number)}
         for story, paths in listed.items():
@@ -74,7 +74,8 @@ def files_checksum(files: dict[str, bytes]) -> str:
     return hashlib.sha256(listing.encode()).hexdigest()
 
 
-def _checked_files(entry: Row) -> dict[str, bytes]:
+def repository_files(entry: Row) -> dict[str, bytes]:
+    """Those in a `repository`'s `folder` at a `commit` that match `files`. Together they must have its `sha256`."""
     from datasets import DownloadConfig, DownloadManager
 
     # A commit never changes, so the cached archive needs no request.

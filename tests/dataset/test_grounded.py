@@ -17,24 +17,50 @@ TEXT = "Ann had two mules.\n\nHer hat was red. She fed the mules. She took off t
 SENTENCES = sentence_texts(TEXT)
 
 
-def assert_grounded(row):
+def assert_grounded(row, twins_evidence=frozenset()):
     edited = set(row["edited_indices"])
     changed = {
         i for i, pair in enumerate(zip(row["sentences"], row["original_sentences"], strict=True)) if len(set(pair)) > 1
     }
-    assert edited == changed > set(row["error_indices"])
+    assert edited == changed - twins_evidence > set(row["error_indices"])
     assert len(edited) == len(row["edit_kinds"]) == 2 * sum(row["labels"])
     for _, evidence, needed in zip(row["error_indices"], row["evidence_indices"], row["evidence_needed"], strict=True):
         assert len(evidence) >= needed >= 1
-        assert not edited & set(evidence)
+        assert not changed & set(evidence)
 
 
-@pytest.mark.parametrize("editor", ["bundled", "rules"])
-def test_the_bundled_stories_are_grounded(build, editor):
-    dataset = build("--grounded", editor, *["--max-stories", 200] * (editor == "rules"), config="grounded")
+def test_the_rules_ground_the_bundled_stories(build):
+    dataset = build("--grounded", "rules", "--max-stories", 200, config="grounded")
     assert list(dataset) == ["train", "validation", "test"]
     for row in (row for split in dataset.values() for row in split):
         assert_grounded(row)
+
+
+def test_each_bundled_error_is_also_a_harmless_edit_so_only_the_story_tells_them_apart(build):
+    dataset = build(config="grounded")
+    assert len(dataset["test"]) >= 200
+    rows = [row for split in dataset.values() for row in split]
+    twins, errors = (
+        {
+            (row["story_id"], index, row["sentences"][index]): row
+            for row in rows
+            for index in row["edited_indices"]
+            if row["labels"][index] == label
+        }
+        for label in (0, 1)
+    )
+    assert errors.keys() == twins.keys()
+    assert len(errors) == len(rows)
+    for sentence, twin in twins.items():
+        error = errors[sentence]
+        [evidence] = error["evidence_indices"]
+        assert all(twin["sentences"][i] != error["sentences"][i] for i in evidence)
+        assert_grounded(twin, set(evidence))
+    robot = [" ".join(row["sentences"]) for row in rows if row["story_id"] == "the-lost-property-office-on-ceres"]
+    assert {("a blue casing" in text, "It was blue." in text, "for thirty years" in text) for text in robot} == {
+        (False, True, True),
+        (True, True, False),
+    }
 
 
 def versions(*stories):
