@@ -59,13 +59,10 @@ def check(
         raise FicClaimError(f"{min(given)} goes with the name of an LLM. Add llm=MODEL, or leave it out.")
     if sum(choice is not None for choice in (model, llm, engine)) > 1:
         raise FicClaimError("model, llm and engine each choose an engine. Give only one of them.")
-    notes = (
-        []
-        if canon is None
-        else [canon_from_text(canon, "<canon>") if isinstance(canon, str) else read_canon(Path(canon))]
-    )
+    files = [] if canon is None or isinstance(canon, str) else [Path(canon)]
+    notes = [canon_from_text(canon, "<canon>")] if isinstance(canon, str) else list(map(read_canon, files))
     criteria = Criteria(min_confidence, notes, {ignore} if isinstance(ignore, str) else set(ignore))
-    story, unread = _read(text, [Path(canon)] if isinstance(canon, os.PathLike) else [])
+    story, unread = _read(text, files)
     if engine is None:
         engine = choose_engine(model, open_llm(llm, **given) if isinstance(llm, str) else llm, llm_task)
     report = review(story, engine, criteria).report

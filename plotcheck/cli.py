@@ -85,32 +85,16 @@ def _parser() -> argparse.ArgumentParser:
     add = reports.add_argument
     add("--format", choices=FORMATS, help="text by default; extracted prints the text as it was read, unchecked")
     add("-o", "--output", metavar="PATH", type=Path, help="write the report here; its ending implies the format")
-    add(
-        "--bible",
-        metavar="PATH",
-        type=Path,
-        help="also write the story bible, as .md, .json or .docx, or its timeline as .csv",
-    )
+    bible = "also write the story bible, as .md, .json or .docx, or its timeline as .csv"
+    add("--bible", metavar="PATH", type=Path, help=bible)
     add_force_option(reports)
 
     add = parser.add_argument_group("from draft to draft (each may be given several times)").add_argument
-    add("--ignore", metavar="FILE", type=Path, action="append", default=[], help="ids that you dismissed, one a line")
-    add(
-        "--baseline",
-        metavar="OLD.jsonl",
-        type=Path,
-        action="append",
-        default=[],
-        help="an earlier draft's findings: show only what is new, and count what was fixed",
-    )
-    add(
-        "--canon",
-        metavar="FILE",
-        type=Path,
-        action="append",
-        default=[],
-        help="your notes, or an edited bible: facts that the manuscript must not contradict",
-    )
-
+    for flag, metavar, text in (
+        ("--ignore", "FILE", "ids that you dismissed, one a line"),
+        ("--baseline", "OLD.jsonl", "an earlier draft's findings: show only what is new, and count what was fixed"),
+        ("--canon", "FILE", "your notes, or an edited bible: facts that the manuscript must not contradict"),
+    ):
+        add(flag, metavar=metavar, type=Path, action="append", default=[], help=text)
     add_choice_arguments(parser)
     return parser

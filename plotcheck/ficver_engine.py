@@ -10,6 +10,7 @@ from modeling_ficver import FicVerProcessor
 from modeling_ficver.inference import find_evidence, load_detector, score_story, use_fast_dtype
 from plotcheck.engine import Fact
 from plotcheck.findings import Finding, Report
+from plotcheck.local.facts import read_facts
 
 # Doubtful findings reach down to this share of the model's threshold.
 DOUBTFUL_SHARE = 0.25
@@ -49,15 +50,9 @@ class FicVerEngine:
         return report
 
     def facts(self, sentences: Sequence[Sentence]) -> list[Fact]:
-        from plotcheck.local.facts import read_facts
-
         return read_facts(sentences)
 
     def _notes(self, length: int) -> list[str]:
         window = self.model.config.max_sentences
-        if length <= window:
-            return [_SHORTCUT_NOTE]
-        return [
-            _SHORTCUT_NOTE,
-            f"The model read overlapping windows of {window} sentences, and compared none further apart.",
-        ]
+        windowed = f"The model read overlapping windows of {window} sentences, and compared none further apart."
+        return [_SHORTCUT_NOTE] if length <= window else [_SHORTCUT_NOTE, windowed]

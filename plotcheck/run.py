@@ -1,22 +1,20 @@
 """One run of the command: read everything, check each story, and write the reports."""
 
-import io
 import json
 import logging
-import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.processes import is_main_process, process_count
 from ficclaim_core.sharding import share_out
-from ficclaim_core.storage.files import read_text
+from ficclaim_core.storage.files import read_text, same_file
 from ficclaim_core.storage.outputs import Outputs
-from ficclaim_core.terminal import EXIT_ERROR, EXIT_UNCHECKED, printable
+from ficclaim_core.terminal import EXIT_ERROR, EXIT_UNCHECKED
 from ficclaim_core.text.cast import Identities
 from plotcheck.bible import writing as bible_writing
 from plotcheck.bible.building import build_bible
@@ -30,30 +28,17 @@ from plotcheck.inputs.canon import read_canon
 from plotcheck.inputs.dismissals import read_dismissals
 from plotcheck.inputs.loading import STDIN, read_inputs
 from plotcheck.inputs.manuscript import Manuscript, as_series
-from plotcheck.llm import CHAT_MESSAGE, Plan, chat_file, plan_check, usage_line
-from plotcheck.reports.destinations import choose_format, refuse_reports_as_chapters, report_outputs, same_file
-from plotcheck.reports.html import html_page
-from plotcheck.reports.jsonl import json_lines
+from plotcheck.llm import CHAT_MESSAGE, LLMEngine, Plan, chat_file, plan_check, usage_line
+from plotcheck.reports.destinations import choose_format, refuse_reports_as_chapters, report_outputs
 from plotcheck.reports.outcome import Outcome
 from plotcheck.reports.places import Locator
-from plotcheck.reports.summary import left_out_lines, summary
-from plotcheck.reports.table import csv_text
-from plotcheck.reports.text import findings_text, print_findings
-from plotcheck.reports.word.copies import copy_names, word_copies
+from plotcheck.reports.word.copies import copy_names
+from plotcheck.reports.writing import Destination, keeps_earlier
 from plotcheck.review import Criteria, review
 
 logger = logging.getLogger(__name__)
 
 EXIT_CLEAN, EXIT_FINDINGS = 0, 1
-
-
-@dataclass(frozen=True)
-class Destination:
-    form: str
-    output: Path | None
-    """None for standard output."""
-    bible: Path | None
-    outputs: Outputs
 
 
 def run(options: Namespace) -> int:
@@ -92,7 +77,7 @@ def run(options: Namespace) -> int:
             engine = choose_engine(options.model, selection.llm, selection.task, replies)
             code = _check(stories, engine, Outcome(criteria, unread=inputs.unread), destination)
     elif is_main_process() and form == "extracted":
-        _write_extracted(stories, destination)
+        destination.write_extracted(stories)
     elif is_main_process() and options.chat:
         _write_chat_file(stories[0], criteria, options.chat, outputs)
     elif is_main_process():
@@ -106,11 +91,10 @@ def _check(stories: list[Manuscript], engine: Engine, outcome: Outcome, destinat
     if not is_main_process():
         return EXIT_CLEAN
     for checked in reviews:
-        if destination.output is None:
-            _print_at_once(destination.form, checked.report.findings, len(outcome.findings) + 1)
+        destination.print_at_once(checked.report.findings, len(outcome.findings) + 1)
         outcome.reviews.append(checked)
-    _write_report(outcome, destination)
-    if destination.bible and not _keeps_earlier(outcome, destination.bible):
+    destination.write_report(outcome)
+    if destination.bible and not keeps_earlier(outcome, destination.bible):
         _write_bible(outcome, engine, destination.bible, destination.outputs)
     if outcome.skipped:
         return EXIT_UNCHECKED
@@ -155,22 +139,6 @@ def _refuse_bad_outputs(destination: Destination, stories: list[Manuscript], sou
         refuse_reports_as_chapters(reports, sources)
 
 
-def _keeps_earlier(outcome: Outcome, path: Path) -> bool:
-    """A run that checked nothing has failed, and the earlier output is worth more than its own."""
-    if keeps := path.exists() and outcome.checked_nothing:
-        logger.warning(f"plotcheck: nothing was checked, so {path} is left as it was.")
-    return keeps
-
-
-def _write_extracted(stories: list[Manuscript], destination: Destination) -> None:
-    documents = [document for story in stories for document in story.documents]
-    named = (f"==> {printable(str(document.file))} <==\n{document.text}\n" for document in documents)
-    _write(documents[0].text if len(documents) == 1 else "".join(named), destination)
-    for story in stories:
-        for line in left_out_lines(story):
-            logger.info(line)
-
-
 def _plan(stories: list[Manuscript], selection: Selection, criteria: Criteria) -> Plan:
     assert selection.llm is not None
     return plan_check(selection.llm, map(criteria.with_canon, stories), selection.task, selection.pace)
@@ -197,54 +165,9 @@ def _write_chat_file(story: Manuscript, criteria: Criteria, path: Path, outputs:
     logger.info("Copy the whole reply into a file. Then run this again with --chat-reply THAT_FILE in place of --chat.")
 
 
-def _print_at_once(form: str, findings: list[Finding], first_number: int) -> None:
-    if form == "text":
-        print_findings(findings, first_number)
-    elif form == "jsonl":
-        print(json_lines(findings), end="", flush=True)
-
-
-def _write_report(outcome: Outcome, destination: Destination) -> None:
-    form, output, lines = destination.form, destination.output, summary(outcome)
-    closing = "".join(f"{printable(line)}\n" for line in lines)
-    if form == "text" and output is None:
-        print(closing, end="")
-        if outcome.skipped and not sys.stdout.isatty():
-            logger.warning("plotcheck: part of the text was not checked. The end of the report says which.")
-        return
-    if output and _keeps_earlier(outcome, output):
-        output = None
-    elif form == "text":
-        _write(findings_text(outcome.findings) + closing, destination)
-    elif form == "html":
-        _write(html_page(outcome), destination)
-    elif form == "csv":
-        # Without a byte order mark, Excel garbles curly quotes.
-        _write(("\ufeff" if output else "") + csv_text(outcome.findings), destination)
-    elif form == "jsonl" and output:
-        _write(json_lines(outcome.findings), destination)
-    elif form == "docx" and output:
-        for path, data in word_copies(outcome, output):
-            destination.outputs.write(path, data)
-    for line in [*lines, *([f"Wrote {output}."] if output else [])]:
-        logger.info(line)
-
-
 def _write_bible(outcome: Outcome, engine: Engine, path: Path, outputs: Outputs) -> None:
     [checked] = outcome.reviews
-    facts = engine.facts(checked.story.sentences)
-    bible = build_bible(checked.story, facts, [*checked.report.findings, *checked.known])
+    facts, findings = engine.facts(checked.story.sentences), [*checked.report.findings, *checked.known]
+    bible = build_bible(checked.story, facts, findings, are_notes=isinstance(engine, LLMEngine))
     outputs.write(path, bible_writing.bible_bytes(bible, path.suffix, Locator(checked.story.documents)))
     logger.info(f"Wrote the story bible to {path}.")
-
-
-def _write(text: str, destination: Destination) -> None:
-    """Line ends stay as they are, since offsets count them. Only a screen is spared the text's control codes."""
-    if destination.output:
-        destination.outputs.write(destination.output, text)
-    elif sys.stdout.isatty():
-        print("\n".join(map(printable, text.splitlines())))
-    else:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(newline="")
-        sys.stdout.write(text)

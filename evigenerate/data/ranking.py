@@ -1,7 +1,5 @@
 """Sheets on which people rank evidence without knowing which setting wrote it, and the report on their ranks."""
 
-import csv
-import io
 import logging
 import random
 from collections import defaultdict
@@ -17,7 +15,7 @@ from ficclaim_core.errors import FicClaimError
 from ficclaim_core.storage.cache import cache_key
 from ficclaim_core.storage.files import json_text, read_json, read_lines, read_text
 from ficclaim_core.storage.outputs import Outputs
-from ficclaim_core.storage.tables import as_cell, read_table
+from ficclaim_core.storage.tables import BOM, csv_table, read_table
 from ficclaim_core.storage.versions import require_known_format
 
 logger = logging.getLogger(__name__)
@@ -58,15 +56,13 @@ def export_sheet(
             # The hash ties a row to this key, and the letters keep spreadsheets from reading a number or a date.
             item = f"item{len(rows) + 1}-{cache_key(claim, settings[name][claim])[:4]}"
             items[item] = {"claim": number, "setting": name}
-            rows.append([item, as_cell(claim), as_cell(settings[name][claim]), *[""] * len(CRITERIA)])
-    table = io.StringIO()
-    csv.writer(table).writerows([["item", "claim", "evidence", *CRITERIA], *rows])
+            rows.append([item, claim, settings[name][claim], *[""] * len(CRITERIA)])
     key = json_text({"format": KEY_FORMAT, "items": items})
     # People may hold copies of the earlier sheet, and their ranks mean nothing without its key.
     if not force and key_file.exists() and read_text(key_file) not in ("", key):
         raise FicClaimError(f"{key_file}: already exists, as another sheet's key. Choose another name, or add --force.")
     outputs.write(key_file, key)
-    outputs.write(sheet, "\ufeff" + table.getvalue())
+    outputs.write(sheet, BOM + csv_table([["item", "claim", "evidence", *CRITERIA], *rows]))
     return len(chosen)
 
 

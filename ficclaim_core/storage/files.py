@@ -130,6 +130,11 @@ def real_path(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
+def same_file(one: Path, other: Path) -> bool:
+    """Whether two names mean one file, through links or a file system that ignores case."""
+    return one.samefile(other) if one.exists() and other.exists() else real_path(one) == real_path(other)
+
+
 def _beside(path: Path, suffix: str) -> Path:
     return path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.{suffix}")
 

@@ -1,6 +1,7 @@
 """Tables: CSV as spreadsheets save it, cells that are safe to hand to one, and Markdown."""
 
 import csv
+import io
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,6 +15,8 @@ DELIMITERS = ",;\t|"
 LINES_SEARCHED_FOR_HEADER = 20
 NAME_THE_COLUMN = "Give a header that names it."
 LARGEST_CELL = 2**31 - 1
+# Without a byte order mark, Excel garbles curly quotes.
+BOM = "\ufeff"
 
 # A cell that starts so is a formula. Where semicolons part the columns, a cell can also start after one.
 _FORMULA = re.compile(r'(^|;)(?=\s*"*[=+\-@＝＋－＠])')
@@ -32,6 +35,13 @@ def is_csv(path: Path) -> bool:
 def as_cell(text: str) -> str:
     """One line that a spreadsheet will not run as a formula."""
     return _FORMULA.sub(r"\1'", printable(text))
+
+
+def csv_table(rows: Iterable[Iterable[object]]) -> str:
+    """Each text goes through `as_cell`. Start a file with `BOM`."""
+    table = io.StringIO()
+    csv.writer(table).writerows([as_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    return table.getvalue()
 
 
 def markdown_table(rows: Sequence[Mapping[str, object]], aligned: bool = False) -> str:

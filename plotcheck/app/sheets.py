@@ -23,7 +23,8 @@ class _KeptSheet:
 
 def keep_sheet(folder: DraftFolder, story: Manuscript, check: CheckRecord) -> Bible:
     """It asks nothing of a model. No fact is disputed yet, since that changes with each of the writer's decisions."""
-    bible = build_bible(story, read_facts(story.sentences) if check.model_facts is None else check.model_facts, ())
+    notes = check.model_facts
+    bible = build_bible(story, read_facts(story.sentences) if notes is None else notes, (), notes is not None)
     save_record(folder.sheet_path, _KeptSheet(_key(check, story.identities), bible))
     return bible
 

@@ -53,11 +53,8 @@ def create_site(state: AppState) -> Flask:
 
 def _refuse_other_sites() -> None:
     """Any page in the writer's browser can send requests to loopback. The browser says whose they are."""
-    own = request.host_url.rstrip("/")
-    if request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin") or request.origin not in (
-        None,
-        own,
-    ):
+    site, own = request.headers.get("Sec-Fetch-Site", "none"), request.host_url.rstrip("/")
+    if site not in ("none", "same-origin") or request.origin not in (None, own):
         abort(403, "plotcheck answers only its own pages. Type its address into the address bar.")
 
 

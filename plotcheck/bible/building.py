@@ -6,25 +6,13 @@ from pathlib import PurePath
 
 from ficclaim_core.text.cast import Entity
 from ficclaim_core.text.document import Span
+from ficclaim_core.text.facts.clauses import BACKGROUND, DESCRIPTION, EVENTS, FAMILY, HABITS, HAS, LOOKS
+from ficclaim_core.text.facts.kinds import kinds_of
 from ficclaim_core.text.lexicon import COLOURS, KIN, words
 from ficclaim_core.text.story import Story
 from plotcheck.bible.facts import sheet_facts
-from plotcheck.bible.kinds import kinds_of
 from plotcheck.bible.likeness import find_look_alikes
-from plotcheck.bible.model import (
-    BACKGROUND,
-    DESCRIPTION,
-    EVENTS,
-    FAMILY,
-    HABITS,
-    HAS,
-    INVOLVED,
-    LOOKS,
-    Attribute,
-    Bible,
-    BibleFact,
-    Entry,
-)
+from plotcheck.bible.model import INVOLVED, Attribute, Bible, BibleFact, Entry
 from plotcheck.bible.spellings import find_spellings
 from plotcheck.bible.statements import statement
 from plotcheck.bible.timeline import find_scenes
@@ -44,7 +32,7 @@ _ORDER = {DESCRIPTION: -1, LOOKS: 1, FAMILY: 2, HAS: 3, HABITS: 4, BACKGROUND: 5
 
 
 def build_bible(
-    manuscript: Manuscript, facts: Sequence[Fact], findings: Iterable[Finding], pins: Sequence[str] = ()
+    manuscript: Manuscript, facts: Sequence[Fact], findings: Iterable[Finding], are_notes: bool = False
 ) -> Bible:
     """The bible of a checked manuscript.
 
@@ -52,13 +40,13 @@ def build_bible(
         manuscript: Its `identities` decide which names are merged or split.
         facts: What `Engine.facts` gives for its sentences. What the story says in its own words is added.
         findings: Facts from their passages are marked as disputed.
-        pins: Statements that the writer has made canon, to be kept in the bible's files.
+        are_notes: Whether a language model noted `facts`, so that none is doubted.
     """
     story = manuscript.sentences
     entries = _named_entries(story)
     by_form = {form.casefold(): entry for entry in reversed(entries) for form in entry.forms}
     stated: dict[str, list[BibleFact]] = defaultdict(list)
-    for fact in sheet_facts(story, [fact for fact in facts if fact.category != "timeline"]):
+    for fact in sheet_facts(story, [fact for fact in facts if fact.category != "timeline"], are_notes):
         if (entry := by_form.get(fact.entity.casefold())) is None:
             entries.append(entry := Entry(fact.entity, _KIND_OF_CATEGORY.get(fact.category, "thing")))
             by_form[fact.entity.casefold()] = entry
@@ -81,7 +69,7 @@ def build_bible(
         [_stated(fact.entity, fact) for fact in facts if fact.category == "timeline" and fact.attribute != "alias"],
         find_spellings(story),
         story.identities,
-        list(pins),
+        pins=[],
     )
     mark_disputed(bible, findings)
     return bible
@@ -93,7 +81,7 @@ def mark_disputed(bible: Bible, findings: Iterable[Finding]) -> None:
     for fact in (*bible.events, *(fact for entry in bible.entries for fact in entry.facts)):
         fact.disputed, fact.differs = fact.span in flagged, False
     for entry in bible.entries:
-        entry.attributes = _by_attribute(entry.facts)
+        _mark_differences(entry)
 
 
 def _named_entries(story: Story) -> list[Entry]:
@@ -125,24 +113,25 @@ def _stated(name: str, fact: Fact) -> BibleFact:
 
 
 def _by_attribute(facts: Sequence[BibleFact]) -> list[Attribute]:
-    grouped, rivals = defaultdict(list), defaultdict(list)
-    for fact in facts:
-        grouped[fact.attribute].append(fact)
-        if claim := _exclusive_claim(fact):
-            rivals[fact.attribute, claim[0]].append((claim[1], fact))
-    differing = set()
-    for (attribute, _), claims in rivals.items():
-        if _disagree({value for value, _ in claims}):
-            differing.add(attribute)
+    names = sorted(dict.fromkeys(fact.attribute for fact in facts), key=lambda name: _ORDER.get(name, 0))
+    return [Attribute(name, [fact for fact in facts if fact.attribute == name], differs=False) for name in names]
+
+
+def _mark_differences(entry: Entry) -> None:
+    for attribute in entry.attributes:
+        rivals = defaultdict(list)
+        for fact in attribute.facts:
+            if claim := _exclusive_claim(fact):
+                rivals[claim[0]].append((claim[1], fact))
+        for claims in (claims for claims in rivals.values() if _disagree({value for value, _ in claims})):
+            attribute.differs = True
             is_open = _disagree({value for value, fact in claims if not fact.disputed})
             for _, fact in claims:
                 fact.differs = is_open and not fact.disputed
     # "Has grey eyes and a scar" is no more settled than the grey.
-    unsettled = [fact for fact in facts if fact.differs]
-    for fact in (fact for fact in facts if fact.attribute in _ORDER):
+    unsettled = [fact for fact in entry.facts if fact.differs]
+    for fact in (fact for fact in entry.facts if fact.attribute in _ORDER):
         fact.differs = any(one.span == fact.span and one.value in fact.value for one in unsettled)
-    names = sorted(grouped, key=lambda name: _ORDER.get(name, 0))
-    return [Attribute(name, grouped[name], name in differing) for name in names]
 
 
 def _exclusive_claim(fact: BibleFact) -> tuple[str, frozenset[str]] | None:
@@ -165,11 +154,9 @@ def _chapter_labels(story: Story) -> list[str]:
     titles, files = story.chapter_titles, dict(zip(story.chapters, (one.span.file for one in story), strict=True))
     counts = Counter(titles)
     places = ["/".join(PurePath(files[number] or "").parts[-2:]) for number in range(len(titles))]
+    if len(set(places)) == 1:
+        return titles
     return [
-        title
-        if counts[title] == 1 or len(set(places)) == 1
-        else place
-        if place.endswith(title)
-        else f"{place}, {title}"
+        title if counts[title] == 1 else place if place.endswith(title) else f"{place}, {title}"
         for title, place in zip(titles, places, strict=True)
     ]

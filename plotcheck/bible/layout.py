@@ -92,9 +92,8 @@ def _entry(entry: Entry, bible: Bible, locator: Locator) -> Iterator[Block]:
         forms = f" ({_forms(entry)})" if len(entry.forms) > 1 else ""
         yield f"Named {counted(entry.count, 'time')}{forms}, in {chapter_list(entry, bible)}."
     for attribute in entry.attributes:
-        yield Title(
-            4, (attribute.name[:1].upper() + attribute.name[1:] or "In general") + ": values differ" * attribute.differs
-        )
+        name = attribute.name[:1].upper() + attribute.name[1:] or "In general"
+        yield Title(4, name + ": values differ" * attribute.differs)
         yield from _claims(attribute.facts, locator, attribute.name not in HAPPENINGS)
 
 
@@ -123,9 +122,7 @@ def _timeline(bible: Bible, locator: Locator) -> Iterator[Block]:
     yield Title(2, "Timeline")
     if present := [row(scene, When=PRESENT, Spoken=SPOKEN) for scene in bible.scenes if not scene.is_flashback]:
         yield Table(present)
-    if past := [
-        row(scene, When=FLASHBACK) for scene in bible.scenes if any(time.frame == FLASHBACK for time in scene.times)
-    ]:
+    if past := [one for one in (row(scene, When=FLASHBACK) for scene in bible.scenes) if one["When"]]:
         yield from (Title(3, "Flashbacks and earlier times"), Table(past))
     if bible.events:
         yield Title(3, "Events")

@@ -26,11 +26,8 @@ def find_look_alikes(entities: Sequence[Entity]) -> dict[str, list[str]]:
             for word in words:
                 if len(word) >= _SHORTEST_WORD and word.lower() not in KIND_OF_NOUN:
                     bearers[word.lower()].add(entity.name)
-            if (
-                len(words) > 1
-                and entity.kind == "person"
-                and (words[0].lower() in GIVEN_NAMES or not is_common_word(words[0]))
-            ):
+            is_full_name = len(words) > 1 and entity.kind == "person"
+            if is_full_name and (words[0].lower() in GIVEN_NAMES or not is_common_word(words[0])):
                 surnames[words[0]].add(entity.name)
     pairs = [pair for names in surnames.values() if len(names) <= _LARGEST_GROUP for pair in combinations(names, 2)]
     # Only words that are equal but for a letter or two are compared, which keeps a long cast quick.
@@ -38,11 +35,8 @@ def find_look_alikes(entities: Sequence[Entity]) -> dict[str, list[str]]:
     for word in bearers:
         for remnant in _remnants(word):
             by_remnant[remnant].add(word)
-    for one, other in {
-        pair
-        for words in by_remnant.values()
-        for pair in combinations(sorted(words, key=lambda word: (len(word), word)), 2)
-    }:
+    groups = (sorted(words, key=lambda word: (len(word), word)) for words in by_remnant.values())
+    for one, other in {pair for group in groups for pair in combinations(group, 2)}:
         if _are_alike(one, other):
             pairs += [(name, rival) for name in bearers[one] for rival in bearers[other] if name != rival]
     alike: dict[str, set[str]] = {entity.name: set() for entity in entities}

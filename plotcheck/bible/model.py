@@ -4,11 +4,10 @@ from dataclasses import dataclass, field
 
 from ficclaim_core.text.cast import Identities
 from ficclaim_core.text.document import Span
+from ficclaim_core.text.facts.clauses import BACKGROUND, DESCRIPTION, EVENTS
 
 SECTIONS = ("characters", "places", "objects")
-# The attributes of facts that are kept in the story's own words.
-DESCRIPTION, LOOKS, FAMILY, HAS, HABITS = "description", "looks", "family", "has", "habits"
-BACKGROUND, DEATH, EVENTS, INVOLVED = "background", "death", "events", "involved in"
+INVOLVED = "involved in"
 # What happens in one draft binds no later one, so these become canon only if they are pinned.
 HAPPENINGS = (EVENTS, INVOLVED)
 

@@ -48,12 +48,8 @@ def find_spellings(story: Story) -> list[list[Spelling]]:
             found[_common_form(word)].setdefault(word, Spelling(word, 0, sentence.span)).count += 1
         for one, other in pairwise(plain):
             # "Any one" and "in to" are no ways of writing "anyone" and "into", so only nouns are joined.
-            if (
-                one.tag == "NN"
-                and other.tag in ("NN", "NNS")
-                and one.end + 1 == other.start
-                and min(len(one.text), len(other.text)) > 2
-            ):
+            are_nouns = one.tag == "NN" and other.tag in ("NN", "NNS")
+            if are_nouns and one.end + 1 == other.start and min(len(one.text), len(other.text)) > 2:
                 phrase = f"{one.text} {other.text}".lower()
                 open_compounds[_common_form(phrase)].setdefault(phrase, Spelling(phrase, 0, sentence.span)).count += 1
     groups = []

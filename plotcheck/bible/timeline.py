@@ -30,14 +30,10 @@ def find_scenes(story: Story, chapters: Sequence[str]) -> list[Scene]:
             and not time.text.endswith("ago")
             for time in times[scene]
         )
+        own_frame = FLASHBACK if is_flashback else PRESENT
         stated = [
-            SceneTime(
-                time.text,
-                time.kind,
-                FLASHBACK if is_flashback and time.frame == PRESENT else time.frame,
-                story[time.sentence].span,
-            )
-            for time in times[scene]
+            SceneTime(text, kind, own_frame if frame == PRESENT else frame, story[sentence].span)
+            for sentence, kind, text, frame in times[scene]
         ]
         scenes.append(Scene(len(scenes) + 1, chapters[story.chapters[first]], story[first].span, is_flashback, stated))
     return scenes

@@ -1,22 +1,24 @@
 """A bible as Markdown, JSON or Word, and its timeline as CSV."""
 
-import csv
-import io
 import json
 import re
 from dataclasses import asdict
+from operator import attrgetter
 from typing import Any
 
-from ficclaim_core.storage.tables import as_cell, markdown_table
+from ficclaim_core.storage.tables import BOM, csv_table, markdown_table
 from ficclaim_core.terminal import printable
 from plotcheck.bible.files import BLANK_CHECKSUM, FORMAT_VERSION, WORD_INSTRUCTIONS, sealed
 from plotcheck.bible.layout import APART, DIFFERS, DISPUTED, SAME, Bullet, Table, Title, blocks
-from plotcheck.bible.model import Bible, BibleFact, Entry
+from plotcheck.bible.model import Bible, BibleFact, Entry, SceneTime
 from plotcheck.reports.places import Locator
+from plotcheck.reports.word.blank import blank_document, document_bytes
+from plotcheck.reports.word.comments import one_line
 
 SUFFIXES = (".md", ".markdown", ".json", ".docx", ".csv")
 _TIMELINE_VERSION = 1
 _TIMELINE_COLUMNS = ("scene", "chapter", "frame", "kind", "time", "quote", "file", "line", "page", "format_version")
+_PLACE = attrgetter("quote", "file", "line", "page")
 _INSTRUCTIONS = (
     "Each line that starts with a dash is a fact. Correct, delete or add such lines, then give this file to "
     f"plotcheck with --canon. A fact marked {DISPUTED} comes from a flagged passage, and one marked {DIFFERS} has "
@@ -86,16 +88,14 @@ def _escaped(text: str) -> str:
 
 
 def _word(bible: Bible, locator: Locator) -> bytes:
-    import docx
     from docx.enum.text import WD_COLOR_INDEX
 
-    document, buffer = docx.Document(), io.BytesIO()
-    document.core_properties.author = document.core_properties.comments = ""
+    document = blank_document()
     # Appending makes python-docx search the whole body each time, and inserting before a paragraph does not.
     end, styles = document.add_paragraph(), {style.name: style.style_id for style in document.styles}
 
     def paragraph(text: str, style: str) -> Any:
-        added = end.insert_paragraph_before(_for_word(text))
+        added = end.insert_paragraph_before(one_line(text))
         added._p.style = styles[style]
         return added
 
@@ -112,28 +112,17 @@ def _word(bible: Bible, locator: Locator) -> bytes:
             table = document.add_table(0, len(block.rows[0]), "Light List")
             for texts in (list(block.rows[0]), *(list(row.values()) for row in block.rows)):
                 for cell, text in zip(table.add_row().cells, texts, strict=True):
-                    cell.text = _for_word(text)
+                    cell.text = one_line(text)
             paragraph("", "Normal")._p.addprevious(table._tbl)
         else:
             paragraph(block, "Normal")
-    document.save(buffer)
-    return buffer.getvalue()
-
-
-def _for_word(text: str) -> str:
-    """XML has no room for control codes."""
-    return re.sub("[\ud800-\udfff\ufffe\uffff]", "?", printable(text))
+    return document_bytes(document)
 
 
 def _timeline_csv(bible: Bible) -> str:
-    table = io.StringIO()
-    writer = csv.writer(table)
-    writer.writerow(_TIMELINE_COLUMNS)
-    for scene in bible.scenes:
-        for *time, span in [(time.frame, time.kind, time.text, time.span) for time in scene.times] or [
-            ("", "", "", scene.opening)
-        ]:
-            row = (scene.number, scene.chapter, *time, span.quote, span.file, span.line, span.page, _TIMELINE_VERSION)
-            writer.writerow(as_cell(cell) if isinstance(cell, str) else cell for cell in row)
-    # Without a byte order mark, Excel garbles curly quotes.
-    return "\ufeff" + table.getvalue()
+    rows = [
+        (scene.number, scene.chapter, one.frame, one.kind, one.text, *_PLACE(one.span), _TIMELINE_VERSION)
+        for scene in bible.scenes
+        for one in scene.times or [SceneTime("", "", "", scene.opening)]
+    ]
+    return BOM + csv_table([_TIMELINE_COLUMNS, *rows])

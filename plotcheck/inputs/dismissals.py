@@ -27,10 +27,6 @@ def read_dismissals(path: Path) -> set[str]:
             without_id.append(number)
     if without_id:
         others = f" (nor do {len(without_id) - 1} more)" if len(without_id) > 1 else ""
-        logger.warning(
-            "%s, line %d: holds no id%s, so it dismisses nothing. An id is like pc-3f9a1c07be.",
-            path,
-            without_id[0],
-            others,
-        )
+        place = f"{path}, line {without_id[0]}"
+        logger.warning(f"{place}: holds no id{others}, so it dismisses nothing. An id is like pc-3f9a1c07be.")
     return ids

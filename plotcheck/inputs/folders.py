@@ -11,10 +11,10 @@ from ficclaim_core.errors import FicClaimError
 from ficclaim_core.readers import SUFFIXES, unsupported
 from ficclaim_core.readers.draft import some_of
 from ficclaim_core.readers.formats import scrivener
+from ficclaim_core.storage.files import same_file
 from ficclaim_core.text.lines import numbered
 from plotcheck.bible.files import is_markdown_bible
 from plotcheck.inputs.longform import scenes_of
-from plotcheck.reports.destinations import same_file
 from plotcheck.reports.html import SIGNATURE
 
 _ABOUT_THE_FOLDER = re.compile(r"(?i)read ?me|licen[cs]e|copying|changelog|contributing|code.of.conduct|to.?do")
@@ -117,9 +117,8 @@ def _why_no_chapter(path: Path, not_chapters: Sequence[Path]) -> str | None:
     """A format that holds prose counts as a chapter even if it cannot be read, so that the writer hears of it."""
     if any(same_file(path, other) for other in not_chapters):
         return "named by an option"
-    if (path.suffix.lower() not in SUFFIXES and not unsupported.by_suffix(path)) or _LATEX_SETTINGS.fullmatch(
-        path.name
-    ):
+    holds_prose = path.suffix.lower() in SUFFIXES or unsupported.by_suffix(path)
+    if not holds_prose or _LATEX_SETTINGS.fullmatch(path.name):
         return "not a manuscript format"
     if _ABOUT_THE_FOLDER.fullmatch(path.stem) and (path.stem.isupper() or path.stem.lower() == "readme"):
         return "about the folder"

@@ -8,10 +8,10 @@ import yaml
 
 from ficclaim_core.errors import FicClaimError, first_line
 from ficclaim_core.storage.files import read_text
+from ficclaim_core.storage.parsing import DEEPEST_NESTING
 
 _PROPERTIES = re.compile(r"(?s)---[ \t]*[\r\n](.*?)[\r\n]---")
 _LONGEST_PROPERTIES = 200_000
-_DEEPEST_NESTING = 100
 
 
 def scenes_of(index: Path) -> list[Path] | None:
@@ -62,8 +62,8 @@ def _refuse_excess(properties: str) -> None:
     depth = 0
     for event in yaml.parse(properties, yaml.BaseLoader):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        if depth > _DEEPEST_NESTING or isinstance(event, yaml.AliasEvent):
-            raise yaml.YAMLError(f"they use aliases, or nest deeper than {_DEEPEST_NESTING} levels")
+        if depth > DEEPEST_NESTING or isinstance(event, yaml.AliasEvent):
+            raise yaml.YAMLError(f"they use aliases, or nest deeper than {DEEPEST_NESTING} levels")
 
 
 def _flattened(scenes: object) -> list[str]:

@@ -28,12 +28,8 @@ def finding_card(number: int, finding: Finding, text: PageText, characters: list
     """The card. Its quotes are marked in `text`, under keys that start with `number`."""
     clash = find_clash(finding)
     spans = (finding.passage, *finding.evidence, *finding.places)
-    passage, *others = (
-        text.quote(span, f"{number}.{index}", clashing)
-        for index, (span, clashing) in enumerate(
-            zip(spans, [clash.passage, *clash.evidence, *clash.places], strict=True)
-        )
-    )
+    marks = (clash.passage, *clash.evidence, *clash.places)
+    passage, *others = (text.quote(span, f"{number}.{index}", marks[index]) for index, span in enumerate(spans))
     fix, count = finding.suggestion or "", len(finding.evidence)
     changes = [Mark(start, end, "clash") for start, end in changed_words(finding.passage.quote, fix)]
     suggestion = pieces_of(TypesetText(Document(fix)), 0, len(fix), changes)

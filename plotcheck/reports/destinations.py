@@ -28,11 +28,6 @@ def choose_format(given: str | None, output: Path | None) -> str:
     return given or _FORMAT_OF_SUFFIX[output.suffix.lower()]
 
 
-def same_file(one: Path, other: Path) -> bool:
-    """Whether two names mean one file, through links or a file system that ignores case."""
-    return one.samefile(other) if one.exists() and other.exists() else real_path(one) == real_path(other)
-
-
 def report_outputs(inputs: Sequence[Path], reads_stdin: bool, force: bool) -> Outputs:
     protected: list[Path | int] = [*inputs]
     with suppress(io.UnsupportedOperation, AttributeError):

@@ -4,7 +4,7 @@ import base64
 import hashlib
 from collections.abc import Sequence
 from importlib.resources import files
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from plotcheck.findings import Skipped
 from plotcheck.inputs import dismissals
@@ -14,9 +14,6 @@ from plotcheck.reports.outcome import Outcome
 from plotcheck.reports.summary import headline, summary
 from plotcheck.reports.wording import counted
 from plotcheck.review import Criteria
-
-if TYPE_CHECKING:
-    from jinja2 import Environment
 
 SIGNATURE = '<meta name="generator" content="plotcheck">'
 JINJA_OPTIONS: dict[str, Any] = {"autoescape": True, "trim_blocks": True, "lstrip_blocks": True}
@@ -43,20 +40,20 @@ def review_view(
 
 
 def stand_alone(view: dict[str, Any], title: str, subtitle: str, criteria: Criteria) -> str:
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
     script = "\n".join(map(_asset, ("dom.js", "map.js", "review.js", "report.js")))
-    return (
-        _environment()
-        .get_template("report.html")
-        .render(
-            view=view,
-            signature=SIGNATURE,
-            title=title,
-            subtitle=subtitle,
-            dismissals={"header": dismissals.HEADER, "earlier": _earlier_dismissals(criteria)},
-            style="\n".join(map(_asset, ("base.css", "review.css"))),
-            script=script,
-            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        )
+    environment = Environment(loader=PackageLoader(__package__, "page"), undefined=StrictUndefined, **JINJA_OPTIONS)
+    environment.filters["counted"] = counted
+    return environment.get_template("report.html").render(
+        view=view,
+        signature=SIGNATURE,
+        title=title,
+        subtitle=subtitle,
+        dismissals={"header": dismissals.HEADER, "earlier": _earlier_dismissals(criteria)},
+        style="\n".join(map(_asset, ("base.css", "review.css"))),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
 
 
@@ -66,14 +63,6 @@ def _earlier_dismissals(criteria: Criteria) -> list[str] | None:
     entries = "\n".join(line.partition("#")[0] for line in lines).lower()
     lines += sorted(name for name in criteria.dismissed if name not in entries)
     return lines if lines or criteria.ignore_files else None
-
-
-def _environment() -> "Environment":
-    from jinja2 import Environment, PackageLoader, StrictUndefined
-
-    environment = Environment(loader=PackageLoader(__package__, "page"), undefined=StrictUndefined, **JINJA_OPTIONS)
-    environment.filters["counted"] = counted
-    return environment
 
 
 def _asset(name: str) -> str:

@@ -1,21 +1,18 @@
 """Findings as an editor's queries to the author: a Word document with no ids and no percentages."""
 
-import io
 from collections.abc import Sequence
 
 from plotcheck.reports.cards import FindingCard
 from plotcheck.reports.manuscript import Piece
+from plotcheck.reports.word.blank import blank_document, document_bytes
 from plotcheck.reports.word.comments import one_line
 from plotcheck.reports.wording import counted
 
 
 def queries_document(title: str, cards: Sequence[FindingCard], incomplete: bool) -> bytes:
-    import docx
     from docx.shared import Inches, Pt
 
-    document, buffer = docx.Document(), io.BytesIO()
-    document.styles["Normal"].font.name, document.styles["Normal"].font.size = "Georgia", Pt(11)
-    document.core_properties.author = document.core_properties.comments = ""
+    document = blank_document("Georgia")
 
     def add_quote(lead: str, pieces: list[Piece]) -> None:
         paragraph = document.add_paragraph()
@@ -39,5 +36,4 @@ def queries_document(title: str, cards: Sequence[FindingCard], incomplete: bool)
                 add_quote(f"{lead} {quote.place}:", quote.pieces)
         if card.suggestion:
             add_quote("If not, perhaps:", card.suggestion)
-    document.save(buffer)
-    return buffer.getvalue()
+    return document_bytes(document)

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 
+from ficclaim_core.readers.draft import some_of
 from ficclaim_core.text.document import plain
 from plotcheck.findings import Skipped
 from plotcheck.inputs.manuscript import Manuscript
@@ -11,7 +13,7 @@ from plotcheck.reports.places import Locator, is_plain_text
 from plotcheck.reports.wording import counted
 from plotcheck.review import Review
 
-MOST_LISTED = 40
+_listed = partial(some_of, most=40)
 
 
 def headline(outcome: Outcome) -> str:
@@ -110,7 +112,3 @@ def _stretch(stretch: list[Skipped], locator: Locator) -> str:
         last_line = last.line + len(last.quote.splitlines() or [""]) - 1
         where = f"line {first.line}" if first.line == last_line else f"lines {first.line} to {last_line}"
     return f'{where} (from "{" ".join(plain(first.quote).split()[:5])}")'
-
-
-def _listed(names: list[str], most: int = MOST_LISTED) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -1,9 +1,6 @@
 """Findings as CSV, one a row."""
 
-import csv
-import io
-
-from ficclaim_core.storage.tables import as_cell
+from ficclaim_core.storage.tables import csv_table
 from plotcheck.findings import Finding
 from plotcheck.reports.wording import place
 
@@ -18,9 +15,7 @@ COLUMNS = (
 
 
 def csv_text(findings: list[Finding]) -> str:
-    table = io.StringIO()
-    writer = csv.DictWriter(table, COLUMNS)
-    writer.writeheader()
+    rows = []
     for number, finding in enumerate(findings, start=1):
         row = {
             "number": number,
@@ -37,5 +32,5 @@ def csv_text(findings: list[Finding]) -> str:
         row |= {name: getattr(finding.passage, name) for name in _PLACE}
         for span in finding.evidence[:1]:
             row |= {"evidence": span.quote} | {f"evidence_{name}": getattr(span, name) for name in _PLACE}
-        writer.writerow({name: as_cell(cell) if isinstance(cell, str) else cell for name, cell in row.items()})
-    return table.getvalue()
+        rows.append(map(row.get, COLUMNS))
+    return csv_table([COLUMNS, *rows])

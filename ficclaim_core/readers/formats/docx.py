@@ -64,9 +64,14 @@ def main_part(package: Archive) -> str | None:
     return next(named, "word/document.xml" if "word/document.xml" in package else None)
 
 
-def _relations(package: Archive, part: str) -> list[tuple[str, str]]:
+def links_part(part: str) -> str:
+    """The part that lists the relationships of `part`."""
     folder, _, file = part.rpartition("/")
-    listing = f"{folder}/_rels/{file}.rels".lstrip("/")
+    return f"{folder}/_rels/{file}.rels".lstrip("/")
+
+
+def _relations(package: Archive, part: str) -> list[tuple[str, str]]:
+    listing = links_part(part)
     return [
         (link.get("Type", "").rpartition("/")[2], resolve(part, link.get("Target", "")))
         for link in (package.xml(listing).iter("{*}Relationship") if listing in package else ())

@@ -1,4 +1,7 @@
-"""What a story says of its people, places and things. `Story.facts` is the way in."""
+"""What a story says of its people, places and things. `Story.facts` has the values that patterns find.
+
+The style sheet also reads `clauses` for whole phrases, and `owners` and `kinds` for a second opinion on the cast.
+"""
 
 from typing import TYPE_CHECKING
 

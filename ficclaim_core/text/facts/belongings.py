@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from ficclaim_core.text.cast import Mention
-from ficclaim_core.text.facts.outline import Outline, StoryFact
+from ficclaim_core.text.facts.outline import Outline, StoryFact, is_character
 from ficclaim_core.text.lexicon import COLOURS, MAKES, words
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ _SHAPES = words(
 _ALL_NOUNS = (
     _LOOKS | _HAIR | _FACIAL_HAIR | _MARKS | _THINGS | MAKES | {"eyes", "suit", "uniform", "glasses", "spectacles"}
 )
+_ALL_SLOTS = _THING_SLOTS | {"garment", "body"}
 _HAIR_WORDS = words("long short curly straight cropped wavy frizzy thinning")
 _SHADES = words("very pale dark light deep bright clear a as dull still quite")
 _HAS = words("have wear drive own with in")
@@ -47,11 +48,7 @@ def read_belongings(story: "Story") -> Iterator[StoryFact]:
         for word, token in enumerate(outline.tokens):
             filled = slots[outline.index].get(token.start, set())
             noun = token.text.lower()
-            is_listed = (
-                noun in _ALL_NOUNS
-                or filled & (_THING_SLOTS | {"garment", "body"})
-                or noun.endswith(("-eyed", "-haired"))
-            )
+            is_listed = noun in _ALL_NOUNS or filled & _ALL_SLOTS or noun.endswith(("-eyed", "-haired"))
             if is_listed and outline.words[word] != "'s" and outline.asserts(word):
                 yield from _Phrase(story, outline, word, slots[outline.index]).facts()
 
@@ -74,6 +71,7 @@ class _Phrase:
     def facts(self) -> Iterator[StoryFact]:
         noun, head, following = self.noun, self.head, self.tokens[self.head + 1 : self.head + 2]
         colour, material = self._filling("colour"), self._filling("material")
+        phrase = self.outline.written(self.first, head + 1)
         if noun.endswith(("-eyed", "-haired")):
             yield from self._compound()
         elif (
@@ -84,10 +82,8 @@ class _Phrase:
             return
         elif noun == "eyes" or noun in _HAIR:
             style = " ".join(self.words[n] for n in self.qualities if self.words[n] in _HAIR_WORDS and noun != "eyes")
-            yield from self._personal(
-                ("eye colour" if noun == "eyes" else "hair colour", colour * (self._before(head + 1) != "on")),
-                ("hair", style),
-            )
+            attribute = "eye colour" if noun == "eyes" else "hair colour"
+            yield from self._personal((attribute, colour * (self._before(head + 1) != "on")), ("hair", style))
         elif noun in _FACIAL_HAIR:
             yield from self._personal((noun, colour), ("feature", "" if colour else f"a {noun}" * (noun != "whiskers")))
         elif noun in _MARKS:
@@ -96,32 +92,19 @@ class _Phrase:
             yield from self._personal(("car", self.tokens[head].text))
             yield from self._thing(self.tokens[head].text, ("colour", colour))
         elif noun in ("glasses", "spectacles"):
-            yield from self._personal(
-                ("feature", noun * (self._before(self.first - 1) in ("'s", "wear", "in", "with")))
-            )
+            if self._before(self.first - 1) in ("'s", "wear", "in", "with"):
+                yield from self._personal(("feature", noun))
         elif "garment" in self._slots(head) or noun in ("suit", "uniform"):
             look = " ".join(dict.fromkeys(filter(None, (colour, material))))
             is_worn = look or self.first < head or self.opener in ("a", "an")
-            yield from self._personal(
-                (
-                    "clothing",
-                    self.outline.written(self.first, head + 1)
-                    if is_worn and not self._predicate()
-                    else look and f"{look} {noun}",
-                )
-            )
+            worn = phrase if is_worn and not self._predicate() else look and f"{look} {noun}"
+            yield from self._personal(("clothing", worn))
         elif "body" in self._slots(head) or noun in _LOOKS:
             if lasting := [n for n in range(self.first, head) if self.words[n] in _SHAPES]:
                 yield from self._personal(("feature", self.outline.written(lasting[0], head + 1)))
         elif self.tokens[head].tag != "NNS" and self.tokens[head].text.islower():
             if self._slots(head) & {"vehicle", "breed", "instrument"} and self.opener == "'s":
-                yield from self._personal(
-                    (
-                        "has",
-                        f"{'an' if self.words[self.first][0] in 'aeiou' else 'a'} "
-                        f"{self.outline.written(self.first, head + 1)}",
-                    )
-                )
+                yield from self._personal(("has", f"{'an' if self.words[self.first][0] in 'aeiou' else 'a'} {phrase}"))
             yield from self._thing(noun, ("colour", colour * (colour != material)), ("material", material))
 
     def _slots(self, word: int) -> set[str]:
@@ -167,11 +150,9 @@ class _Phrase:
         """The colour or material, in the story's words."""
         found = [n for n in self.qualities if slot in self._slots(n)]
         found = [n for n in found if self.words[n] != "pale" or n + 1 in found]
-        return (
-            " ".join(self.words[found[0] : found[-1] + 1]).replace(" ,", ",")
-            if found and found[-1] - found[0] < 3
-            else ""
-        )
+        if not found or found[-1] - found[0] >= 3:
+            return ""
+        return " ".join(self.words[found[0] : found[-1] + 1]).replace(" ,", ",")
 
     def _possessor(self) -> Mention | None:
         return self.outline.mention_of(self.first - 2) if self.opener == "'s" and self.first > 1 else None
@@ -187,11 +168,9 @@ class _Phrase:
             self.opener == "the" and self.first == 1 and self.head + 2 in self.qualities
         )
         is_bodily = self.noun == "eyes" or self.noun in _HAIR | _FACIAL_HAIR | _MARKS
-        return (
-            (self._topic(), _CONFIDENCE_FROM_AFAR)
-            if is_bare and is_bodily and not self.outline.mentions
-            else (None, 0.0)
-        )
+        if is_bare and is_bodily and not self.outline.mentions:
+            return self._topic(), _CONFIDENCE_FROM_AFAR
+        return None, 0.0
 
     def _subject(self) -> Mention | None:
         """Whoever has, wears or is "with" the thing, earlier in the sentence."""
@@ -201,8 +180,7 @@ class _Phrase:
         links = {self._before(link)}
         for word in reversed(range(max(0, link - 24), link)) if links & (_HAS | {"and"}) else ():
             mention, lemma = self.outline.mention_of(word), self._before(word)
-            entity = self.story.cast.entities.get(mention.entity) if mention else None
-            if mention and self.words[word + 1] != "'s" and (entity is None or entity.is_character):
+            if mention and self.words[word + 1] != "'s" and is_character(self.story, mention):
                 is_object = word + 1 < link and word > 0 and self.tokens[word - 1].tag in ("IN", "TO")
                 return mention if links & _HAS and not is_object else None
             is_verb = self.tokens[word].tag in ("VBD", "VBZ", "VBP") and lemma not in _HAS | {"be", "get"}
@@ -216,24 +194,16 @@ class _Phrase:
         index, story = self.outline.index, self.story
         teller = story.speakers[index] if self.outline.spoken[self.head] else story.narrators[index]
         for earlier in reversed(range(max(0, index - _REACH), index)):
-            entities = story.cast.entities
-            people = {
-                m.entity: m
-                for m in story.cast.mentions[earlier]
-                if m.entity != teller and (m.entity not in entities or entities[m.entity].is_character)
-            }
-            if people or story[earlier].scene != story[index].scene:
-                return (
-                    next(iter(people.values()))
-                    if len(people) == 1 and story[earlier].scene == story[index].scene
-                    else None
-                )
+            if story[earlier].scene != story[index].scene:
+                return None
+            mentions = (one for one in story.cast.mentions[earlier] if one.entity != teller)
+            if people := {one.entity: one for one in mentions if is_character(story, one)}:
+                return people.popitem()[1] if len(people) == 1 else None
         return None
 
     def _personal(self, *pairs: tuple[str, str]) -> Iterator[StoryFact]:
         owner, confidence = self._bearer() if any(value for _, value in pairs) else (None, 0.0)
-        entity = self.story.cast.entities.get(owner.entity) if owner else None
-        if owner and (entity is None or entity.is_character):
+        if owner and is_character(self.story, owner):
             yield from (self.outline.fact(self.head, owner, name, value, confidence) for name, value in pairs if value)
 
     def _compound(self) -> Iterator[StoryFact]:
@@ -252,9 +222,7 @@ class _Phrase:
         if part is None or self.tokens[self.head + 1].tag not in ("IN", "RP", "RB", "VBG"):
             yield from self._personal(("feature", f"a {self.noun}"))
             return
-        where = " ".join(
-            self.words[n] for n in range(part - 1, part + 1) if n == part or self.words[n] in ("left", "right")
-        )
+        where = " ".join(self.words[part - (self.words[part - 1] in ("left", "right")) : part + 1])
         owner = next((mention for n in range(self.head + 1, part) if (mention := self.outline.mention_of(n))), None)
         yield from (
             [self.outline.fact(self.head, owner, self.noun, where)] if owner else self._personal((self.noun, where))
@@ -264,8 +232,5 @@ class _Phrase:
         owner = self._possessor()
         if owner or self.opener in ("the", "a", "an"):
             name, confidence = (f"{owner.entity}'s {noun}", owner.confidence) if owner else (f"the {noun}", 1.0)
-            for attribute, value in pairs:
-                if value:
-                    yield StoryFact(
-                        self.outline.index, name, attribute, value, self.outline.spoken[self.head], confidence, True
-                    )
+            index, is_spoken = self.outline.index, self.outline.spoken[self.head]
+            yield from (StoryFact(index, name, *pair, is_spoken, confidence, True) for pair in pairs if pair[1])

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from ficclaim_core.text.cast import PEOPLE, Mention, parse_name
 from ficclaim_core.text.cast.vocabulary import KIND_OF_NOUN
-from ficclaim_core.text.facts.outline import IS, NUMBER, SUBJECT, WHO, YEAR, Outline, StoryFact
+from ficclaim_core.text.facts.outline import IS, NUMBER, SUBJECT, WHO, YEAR, Outline, StoryFact, is_character
 from ficclaim_core.text.lexicon import KIN, OCCUPATIONS, any_of, words
 
 if TYPE_CHECKING:
@@ -61,14 +61,13 @@ def read_descriptions(story: "Story") -> Iterator[StoryFact]:
         for pattern in (_PREDICATE, _ASIDE, _HAS, _TRAIT, _HABIT):
             for match in pattern.finditer(outline.text):
                 owner, word = outline.who(match), outline.word_at(match.end())
-                is_character = owner.entity not in entities or entities[owner.entity].is_character
                 # "You're a fool" and "you live and learn" are seldom facts.
                 is_addressed = outline.tokens[outline.word_at(match.start())].lemma == "you"
                 if not outline.asserts(word) or is_addressed or (pattern is _ASIDE and not _is_aside(outline, match)):
                     continue
                 if pattern in (_PREDICATE, _ASIDE):
-                    yield from _noun_facts(outline, match, owner, is_character)
-                elif is_character and (pair := _other_fact(outline, match, word)):
+                    yield from _noun_facts(outline, match, owner, is_character(story, owner))
+                elif is_character(story, owner) and (pair := _other_fact(outline, match, word)):
                     yield outline.fact(word, owner, *pair)
         for word in range(len(outline.words)):
             mention = outline.mention_of(word)
@@ -120,20 +119,17 @@ def _end_of_clause(outline: Outline, first: int) -> int | None:
     return None
 
 
-def _noun_facts(outline: Outline, match: re.Match[str], owner: Mention, is_character: bool) -> Iterator[StoryFact]:
+def _noun_facts(outline: Outline, match: re.Match[str], owner: Mention, is_living: bool) -> Iterator[StoryFact]:
     """From "Tom was a tall, grey man", "Tom, the miller," and "Ely is a market town"."""
     first = outline.word_at(match.end())
     last = _end_of_noun(outline, first)
     head, following = outline.tokens[last - 1].text.lower(), [*outline.words[last : last + 1], "."][0]
-    is_apt = (head in PEOPLE or KIND_OF_NOUN.get(head) == "animal") == is_character
-    is_narrated_role = (
-        is_character and not outline.spoken[first] and match.re is _PREDICATE and match["opener"] != "the"
-    )
+    is_apt = (head in PEOPLE or KIND_OF_NOUN.get(head) == "animal") == is_living
+    is_narrated_role = is_living and not outline.spoken[first] and match.re is _PREDICATE and match["opener"] != "the"
     if last == first or head in _EMPTY_HEADS or following == "'s" or outline.tokens[last - 1].tag == "NNS":
         return
-    if not (is_apt or is_narrated_role) or (
-        not is_character and head not in _SETTLEMENTS and KIND_OF_NOUN.get(head) != "vessel"
-    ):
+    is_worth_telling = is_living or head in _SETTLEMENTS or KIND_OF_NOUN.get(head) == "vessel"
+    if not (is_apt or is_narrated_role) or not is_worth_telling:
         return
     opener = match["opener"]
     if head in OCCUPATIONS and all(token.tag.startswith("NN") for token in outline.tokens[first:last]):
@@ -141,9 +137,8 @@ def _noun_facts(outline: Outline, match: re.Match[str], owner: Mention, is_chara
     elif opener.startswith("@"):
         other = outline.mentions[int(opener[1:].split()[0])]
         if head not in KIN and other.entity != owner.entity:
-            yield outline.fact(
-                first, owner, "description", f"{other.entity}'s {outline.written(first, last)}", other.confidence
-            )
+            role = f"{other.entity}'s {outline.written(first, last)}"
+            yield outline.fact(first, owner, "description", role, other.confidence)
     else:
         end = _end_of_clause(outline, last) if following in ("of", "from", "at") else last
         is_telling = (end or 0) - first > 1 or head not in ("man", "woman", "person", "boy", "girl", "child")
@@ -156,11 +151,7 @@ def _other_fact(outline: Outline, match: re.Match[str], word: int) -> tuple[str,
         return "description", match["value"].replace(" ,", ",")
     if match.re is _HABIT:
         end = _end_of_clause(outline, word + 1)
-        if (
-            end is None
-            or end == word + 1
-            or not _VAGUE.isdisjoint(token.lemma for token in outline.tokens[word + 1 : end])
-        ):
+        if end is None or end == word + 1 or any(token.lemma in _VAGUE for token in outline.tokens[word + 1 : end]):
             return None
         verb = re.sub(r"^have\b", "has", match["verb"])
         verb = re.sub(r"\b(own|work|live|teach)$", lambda base: f"{base[0]}{'es' if base[0] == 'teach' else 's'}", verb)
@@ -168,12 +159,8 @@ def _other_fact(outline: Outline, match: re.Match[str], word: int) -> tuple[str,
     last = _end_of_noun(outline, word)
     head = outline.tokens[last - 1].lemma
     is_counted_kin = head in KIN.keys() | {"child", "kid"} and match["opener"] not in ("a", "an")
-    if (
-        last == word
-        or head not in _WORTH_HAVING
-        or is_counted_kin
-        or outline.words[last : last + 1] in (["of"], ["to"], ["that"])
-    ):
+    goes_on = outline.words[last : last + 1] in (["of"], ["to"], ["that"])
+    if last == word or head not in _WORTH_HAVING or is_counted_kin or goes_on:
         return None
     return "has", f"{match['opener']} {outline.written(word, last)}"
 

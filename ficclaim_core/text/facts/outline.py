@@ -7,11 +7,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ficclaim_core.text.cast import Mention
 from ficclaim_core.text.lexicon import TENS, UNITS, spelled_value, words
 from ficclaim_core.text.tagging import Token
+
+if TYPE_CHECKING:
+    from ficclaim_core.text.story import Story
 
 _TEN, _DIGIT = "|".join(TENS), "|".join(UNITS[1:10])
 NUMBER = rf"(?:\d{{1,3}}|(?:{_DIGIT})-and-(?:{_TEN})|(?:{_TEN})(?:[- ](?:{_DIGIT}))?|{'|'.join(reversed(UNITS))})(?!\w)"
@@ -44,6 +47,12 @@ class StoryFact(NamedTuple):
     """That the fact is about `owner`."""
     is_thing: bool = False
     """Whether the owner is a thing that has no name."""
+
+
+def is_character(story: "Story", mention: Mention) -> bool:
+    """Whoever is mentioned and has no name, as the narrator may not, is one."""
+    entity = story.cast.entities.get(mention.entity)
+    return entity is None or entity.is_character
 
 
 def number_value(text: str) -> int:

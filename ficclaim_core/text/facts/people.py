@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING
 
 from ficclaim_core.text.cast import Entity, Mention
 from ficclaim_core.text.cast.vocabulary import KIND_OF_NOUN
-from ficclaim_core.text.facts.outline import IS, NUMBER, SUBJECT, WHO, YEAR, Outline, StoryFact, number_value
+from ficclaim_core.text.facts.outline import (
+    IS,
+    NUMBER,
+    SUBJECT,
+    WHO,
+    YEAR,
+    Outline,
+    StoryFact,
+    is_character,
+    number_value,
+)
 from ficclaim_core.text.lexicon import KIN, any_of
 
 if TYPE_CHECKING:
@@ -21,15 +31,7 @@ _KIN = rf"{_SENIORITY}(?P<kin>{any_of({*KIN, *_ANIMALS})})(?:@\d+)?(?!\S)"
 _CHILDREN = {f"{word}s": word for word in ("son", "daughter", "brother", "sister", "grandson", "granddaughter")}
 _CHILDREN |= {"children": "child", "kids": "child", "grandchildren": "grandchild"}
 _PLURALS = {one: many for many, one in reversed(_CHILDREN.items())}
-_SAME_KIN = {
-    "mum": "mother",
-    "mom": "mother",
-    "mam": "mother",
-    "mama": "mother",
-    "dad": "father",
-    "daddy": "father",
-    "papa": "father",
-}
+_SAME_KIN = dict.fromkeys(("mum", "mom", "mam", "mama"), "mother") | dict.fromkeys(("dad", "daddy", "papa"), "father")
 _HOME = r"(?:in|at|on) (?:the )?"
 
 _PATTERNS = [
@@ -93,54 +95,44 @@ _BARE_AGE = re.compile(rf"^(?:[\"'—] )?{_AGE}(?: years old)? [.,]")
 
 
 def read_people(story: "Story") -> Iterator[StoryFact]:
-    entities = story.cast.entities
     for outline in story.outlines:
         yield from _answered_age(story.outlines, outline)
         for attribute, pattern in _COMPILED if outline.mentions else ():
             for match in pattern.finditer(outline.text):
                 word = outline.word_at(match.start())
                 if outline.asserts(word) and (attribute == "count" or outline.asserts(outline.word_at(match.end()))):
-                    yield from _facts(outline, match, attribute, word, entities)
+                    yield from _facts(story, outline, match, attribute, word)
 
 
-def _facts(
-    outline: Outline, match: re.Match[str], attribute: str, word: int, entities: dict[str, Entity]
-) -> Iterator[StoryFact]:
-    groups = match.groupdict()
+def _facts(story: "Story", outline: Outline, match: re.Match[str], attribute: str, word: int) -> Iterator[StoryFact]:
+    groups, entities = match.groupdict(), story.cast.entities
     owner = outline.who(match)
     other = outline.who(match, "other") if "other" in groups else None
     value = groups.get("value", "")
-    is_character = owner.entity not in entities or entities[owner.entity].is_character
     if other and attribute == "distance":
         yield outline.fact(word, owner, f"distance from {other.entity}", value)
-    elif not is_character:
+    elif not is_character(story, owner):
         return
     elif other and attribute == "kin":
         yield from _kin_facts(outline, match, owner, other, entities)
     elif other and attribute == "older":
-        yield outline.fact(
-            word, owner, f"years {match['noun']} than {other.entity}", str(number_value(value)), other.confidence
-        )
+        name = f"years {match['noun']} than {other.entity}"
+        yield outline.fact(word, owner, name, str(number_value(value)), other.confidence)
     elif other:
         if other.is_name and not entities[other.entity].is_character:
             yield outline.fact(word, owner, attribute, other.entity)
     elif attribute == "age":
         # "She was one of them", and "Tom, two, three".
-        if number_value(value) > 1 and (
-            owner.is_name or "," not in match[0] or "who" in match[0] or " of " in match[0]
-        ):
-            looks_back = _LOOKS_BACK.search(" ".join(outline.words[max(0, word - 3) : word])) or _THEN.search(
-                outline.text, match.start()
-            )
+        is_age = owner.is_name or "," not in match[0] or "who" in match[0] or " of " in match[0]
+        if is_age and number_value(value) > 1:
+            before = " ".join(outline.words[max(0, word - 3) : word])
+            looks_back = _LOOKS_BACK.search(before) or _THEN.search(outline.text, match.start())
             is_past = looks_back or (outline.tokens[word].lemma == "i" and "was" in match[0] and outline.spoken[word])
             yield outline.fact(word, owner, "age at the time" if is_past else "age", str(number_value(value)))
     elif attribute in ("count", "least count"):
         noun = _PLURALS[_CHILDREN.get(match["noun"], match["noun"])]
-        name = (
-            f"number of {noun}"
-            if attribute == "count" or "all" in outline.words[max(0, word - 2) : word]
-            else f"{noun} mentioned"
-        )
+        is_total = attribute == "count" or "all" in outline.words[max(0, word - 2) : word]
+        name = f"number of {noun}" if is_total else f"{noun} mentioned"
         yield outline.fact(word, owner, name, "0" if value == "no" else str(number_value(value)))
     elif attribute != "death" or not (owner.is_pronoun and outline.tokens[word].lemma in ("i", "you")):
         yield outline.fact(word, owner, attribute, value.replace(" ,", ","))
@@ -173,9 +165,5 @@ def _answered_age(outlines: Sequence[Outline], answer: Outline) -> Iterator[Stor
     if number := _BARE_AGE.match(answer.text):
         for question in outlines[max(0, answer.index - 3) : answer.index]:
             if asked := _HOW_OLD.search(question.text):
-                yield answer.fact(
-                    answer.word_at(number.start("value")),
-                    question.who(asked),
-                    "age",
-                    str(number_value(number["value"])),
-                )
+                age = str(number_value(number["value"]))
+                yield answer.fact(answer.word_at(number.start("value")), question.who(asked), "age", age)

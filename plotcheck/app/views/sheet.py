@@ -51,9 +51,8 @@ def context(book_id: str) -> ResponseReturnValue:
 @routes.post("/<any(merge, split):action>")
 def change_names(book_id: str, action: str) -> ResponseReturnValue:
     entries = _sheet(worklist_of(book_id)).entries
-    owners = {form: entry for entry in entries for form in entry.forms} | {
-        one.name: one for one in entries if one.forms
-    }
+    owners = {form: entry for entry in entries for form in entry.forms}
+    owners |= {entry.name: entry for entry in entries if entry.forms}
     names = [name.strip() for name in request.form.getlist("name")]
     if unknown := [name for name in names if name not in owners]:
         raise FicClaimError(f"“{unknown[0]}” is not a name in this draft. Choose one from the list.")

@@ -4,10 +4,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Set
 from copy import deepcopy
 
-from lxml import etree
-
+from ficclaim_core.readers.archive import Element, local_name
 from plotcheck.reports.word.comments import set_text
-from plotcheck.reports.word.package import Element, sibling_tag
+from plotcheck.reports.word.package import sibling_tag
 
 TextNode = tuple[int, int, Element]
 """Offsets into the extracted text, and the child of a run that they came from."""
@@ -66,14 +65,14 @@ def remove_anchors(root: Element, comment_numbers: Set[str]) -> None:
         if mark.get(sibling_tag(mark, "id")) in comment_numbers:
             parent = mark.getparent()
             parent.remove(mark)
-            if _name(parent) == "r" and all(_name(child) == "rPr" for child in parent):
+            if local_name(parent) == "r" and all(local_name(child) == "rPr" for child in parent):
                 parent.getparent().remove(parent)
 
 
 def _begin_run_at(node: Element) -> None:
     """Move `node` and what follows it to a new run with the same formatting, unless its run begins there."""
     run = node.getparent()
-    if all(_name(earlier) == "rPr" for earlier in node.itersiblings(preceding=True)):
+    if all(local_name(earlier) == "rPr" for earlier in node.itersiblings(preceding=True)):
         return
     rest = run.makeelement(run.tag, run.attrib)
     rest.extend([*map(deepcopy, run.iterchildren("{*}rPr")), node, *node.itersiblings()])
@@ -86,8 +85,4 @@ def _equation(node: Element) -> Element | None:
 
 
 def _is_tracked(element: Element) -> bool:
-    return _name(element) in ("ins", "moveTo")
-
-
-def _name(element: Element) -> str:
-    return etree.QName(element).localname if isinstance(element.tag, str) else ""
+    return local_name(element) in ("ins", "moveTo")

@@ -8,10 +8,11 @@ from itertools import count
 
 from lxml import etree
 
+from ficclaim_core.readers.archive import Element
 from ficclaim_core.storage.versions import require_known_format
 from ficclaim_core.terminal import printable
 from plotcheck.findings import ID_PATTERN
-from plotcheck.reports.word.package import Element, Package, sibling_tag
+from plotcheck.reports.word.package import Package, sibling_tag
 
 FORMAT_VERSION = 1
 AUTHOR = "plotcheck"

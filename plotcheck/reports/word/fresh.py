@@ -1,18 +1,18 @@
 """A plain Word document made from manuscripts in other formats."""
 
-import io
 import re
 from collections.abc import Sequence
-from functools import cache
 from pathlib import PurePath
 
 from lxml import etree
 
+from ficclaim_core.readers.archive import Element
 from ficclaim_core.text.document import Document
 from plotcheck.reports.typesetting import StyledRun, TypesetText
 from plotcheck.reports.word.anchors import Anchors, TextNode
+from plotcheck.reports.word.blank import blank_document, document_bytes
 from plotcheck.reports.word.comments import set_text
-from plotcheck.reports.word.package import Element, Package, sibling_tag
+from plotcheck.reports.word.package import Package, sibling_tag
 
 # A line end and the indent after it, which become one space.
 _WRAP = re.compile(r"(?<!\s)\s*?[\r\n\x0b\x0c\x85\u2028\u2029]\s*")
@@ -20,7 +20,7 @@ _WRAP = re.compile(r"(?<!\s)\s*?[\r\n\x0b\x0c\x85\u2028\u2029]\s*")
 
 def fresh_document(documents: Sequence[Document]) -> tuple[Package, dict[str | None, Anchors]]:
     """The package, and where each file's text lies in it."""
-    package = Package(_blank_document(), "the new document")
+    package = Package(document_bytes(blank_document("Times New Roman", 12)), "the new document")
     body = package.xml(package.main).find("{*}body")
     page_setup = list(body)
     anchors = {}
@@ -40,22 +40,6 @@ def fresh_document(documents: Sequence[Document]) -> tuple[Package, dict[str | N
         anchors[document.file] = Anchors(nodes)
     body.extend(page_setup)
     return package, anchors
-
-
-@cache
-def _blank_document() -> bytes:
-    import docx
-    from docx.shared import Pt
-
-    blank, buffer = docx.Document(), io.BytesIO()
-    blank.styles["Normal"].font.name, blank.styles["Normal"].font.size = "Times New Roman", Pt(12)
-    blank.core_properties.author = blank.core_properties.comments = ""
-    # python-docx's template is Word 2010's, which a newer Word opens in Compatibility Mode.
-    for setting in blank.settings.element.iter("{*}compatSetting"):
-        if setting.get(sibling_tag(setting, "name")) == "compatibilityMode":
-            setting.set(sibling_tag(setting, "val"), "15")
-    blank.save(buffer)
-    return buffer.getvalue()
 
 
 def _add_paragraph(body: Element, is_heading: bool) -> Element:

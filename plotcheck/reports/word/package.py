@@ -6,14 +6,13 @@ import shutil
 import zipfile
 import zlib
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO
 
 from lxml import etree
 
 from ficclaim_core.readers import archive
-from ficclaim_core.readers.formats.docx import main_part
-
-Element: TypeAlias = etree._Element
+from ficclaim_core.readers.archive import Element
+from ficclaim_core.readers.formats.docx import links_part, main_part
 
 # Word drops a zip's comment when it saves, so a copy that still has this one holds none of the writer's work.
 UNTOUCHED = b"written by plotcheck"
@@ -73,7 +72,7 @@ class Package:
             part = archive.resolve(self.main, link.get("Target", "")).lower()
             links.remove(link)
             types[:] = [entry for entry in types if entry.get("PartName", "").lower() != f"/{part}"]
-            for name in (part, _links_part(part)):
+            for name in (part, links_part(part)):
                 self._names.pop(name, None)
 
     def to_bytes(self) -> bytes:
@@ -96,15 +95,10 @@ class Package:
             raise archive.damaged(self.name, f"its part {member!r} cannot be unpacked") from None
 
     def _links(self) -> Element:
-        part = _links_part(self.main)
+        part = links_part(self.main)
         if part.lower() not in self._names:
             self.put(part, etree.Element(f"{{{_RELATIONSHIPS}}}Relationships", nsmap={None: _RELATIONSHIPS}))
         return self.xml(part)
-
-
-def _links_part(part: str) -> str:
-    folder, file = posixpath.split(part)
-    return posixpath.join(folder, "_rels", f"{file}.rels")
 
 
 def is_untouched_copy(path: Path) -> bool:

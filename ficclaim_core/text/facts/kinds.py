@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 
 from ficclaim_core.text.cast import GIVEN_NAMES, Entity, parse_name
 from ficclaim_core.text.cast.vocabulary import KIND_OF_NOUN
+from ficclaim_core.text.facts.phrases import is_person_noun
 from ficclaim_core.text.lexicon import SPEECH_VERBS, words
 from ficclaim_core.text.story import Story
-from plotcheck.bible.facts.phrases import is_person_noun
 
 _BEFORE_A_PLACE = words("in near around into outside across through")
 _PLAIN_TITLES = words("mr mrs miss ms dr")

@@ -6,11 +6,11 @@ from importlib.resources import files
 
 from ficclaim_core.text.cast import PEOPLE, Mention
 from ficclaim_core.text.cast.vocabulary import KIND_OF_NOUN
-from ficclaim_core.text.facts import Outline
+from ficclaim_core.text.facts.outline import Outline
+from ficclaim_core.text.facts.owners import FIRST_PERSON, GENDER_OF_PRONOUN, is_sure
 from ficclaim_core.text.lexicon import FEMALE, MALE, words
 from ficclaim_core.text.story import Story
 from ficclaim_core.text.tagging import FINITE
-from plotcheck.bible.facts.owners import FIRST_PERSON, GENDER_OF_PRONOUN, is_sure
 
 _LISTS = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
 WORDS = {name: words(text) for lists in _LISTS.values() for name, text in lists.items()}

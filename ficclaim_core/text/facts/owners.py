@@ -1,6 +1,9 @@
-"""Whether a pronoun surely means the one whom the analysis gives it to."""
+"""Whether a pronoun, and so a fact, surely belongs to the one whom the analysis gives it to."""
+
+from collections import Counter
 
 from ficclaim_core.text.cast import NARRATOR, PEOPLE, Mention
+from ficclaim_core.text.facts.outline import StoryFact
 from ficclaim_core.text.lexicon import FEMALE, MALE, by_gender, words
 from ficclaim_core.text.story import Story
 
@@ -8,6 +11,25 @@ GENDER_OF_PRONOUN = by_gender("he him his himself", "she her hers herself")
 FIRST_PERSON = words("i me my mine myself")
 _SURE_PRONOUN, _SURE_SPEAKER, _PLAUSIBLE = 0.8, 0.6, 0.3
 _SENTENCES_BACK = 4
+
+
+def doubtful_facts(story: Story) -> set[StoryFact]:
+    """Those of `story.facts` that are not worth showing to the writer."""
+    nouns = Counter(token.lemma for tokens in story.tokens for token in tokens)
+    return {fact for fact in story.facts if _is_doubtful(story, fact, nouns)}
+
+
+def _is_doubtful(story: Story, fact: StoryFact, nouns: Counter[str]) -> bool:
+    if fact.owner != NARRATOR and fact.owner not in story.cast.entities:
+        # A thing that never comes back cannot change, and "Ann's son" may be anyone who has a name.
+        is_passing = fact.owner.startswith("the ") and fact.owner.islower() and nouns[fact.owner[4:]] < 2
+        return is_passing or fact.value == "lead" or (not fact.is_thing and fact.value in story.cast.entities)
+    is_bare_garment = fact.attribute == "clothing" and " " not in fact.value.removeprefix("own ")
+    if is_bare_garment or fact.attribute.startswith(f"relation to {fact.owner}'s"):
+        return True
+    # "Red hair." mentions nobody, and has its owner from the sentence before.
+    mentions = [mention for mention in story.cast.mentions[fact.sentence] if mention.entity == fact.owner]
+    return bool(mentions) and not any(is_sure(story, fact.sentence, mention) for mention in mentions)
 
 
 def is_sure(story: Story, sentence: int, mention: Mention) -> bool:

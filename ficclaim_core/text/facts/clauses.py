@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 from ficclaim_core.text.cast import Mention
 from ficclaim_core.text.cast.vocabulary import KIND_OF_NOUN, PEOPLES
+from ficclaim_core.text.facts.outline import StoryFact, is_character
+from ficclaim_core.text.facts.owners import is_sure
+from ficclaim_core.text.facts.phrases import ARTICLES, NAMED, WORDS, Phrases
 from ficclaim_core.text.lexicon import KIN, MONTHS, SPEECH_VERBS, WEEKDAYS, words
 from ficclaim_core.text.story import Story
 from ficclaim_core.text.tagging import FINITE
-from plotcheck.bible.facts.owners import is_sure
-from plotcheck.bible.facts.phrases import ARTICLES, NAMED, WORDS, Phrases
-from plotcheck.bible.model import BACKGROUND, DEATH, DESCRIPTION, EVENTS, FAMILY, HABITS, HAS, LOOKS
 
+DESCRIPTION, LOOKS, FAMILY, HAS, HABITS = "description", "looks", "family", "has", "habits"
+BACKGROUND, DEATH, EVENTS = "background", "death", "events"
 # What someone merely does in a scene.
 DOINGS = "doings"
 
@@ -23,17 +25,11 @@ _DIES = re.compile(
 )
 _LASTING_PASSIVES = words("born named called raised educated trained built founded elected appointed killed buried")
 _BARE_PARTICIPLES = words("run come put set read cut hit let shut quit spread cast cost hurt split bet")
+_MISTAGGED_VERBS = _BARE_PARTICIPLES - {"come", "run"} | {"had", "used"}
 _FILLERS = words("now still also then once only")
 _OPENERS = words("but because when since although though then so now")
 _TIMES = words("next following night evening morning afternoon day year")
 _WHERE = words("in at on near")
-
-
-class Clause(NamedTuple):
-    owner: str
-    attribute: str
-    value: str
-    is_spoken: bool
 
 
 class _Found(NamedTuple):
@@ -43,7 +39,7 @@ class _Found(NamedTuple):
     article: str = ""
 
 
-def read_clauses(story: Story, index: int) -> Iterator[Clause]:
+def read_clauses(story: Story, index: int) -> Iterator[StoryFact]:
     phrases = Phrases(story, index)
     outline = phrases.outline
     for at in range(len(outline.words)):
@@ -51,8 +47,7 @@ def read_clauses(story: Story, index: int) -> Iterator[Clause]:
         if owner and (owner.is_name or owner.is_pronoun) and is_sure(story, index, owner):
             for attribute, first, last, article in _Reader(story, index, at, owner).found():
                 if last > first and (value := phrases.standing_alone(first, last, owner)):
-                    attribute = DEATH if _DIES.match(value) else attribute
-                    yield Clause(owner.entity, attribute, article + value, outline.spoken[at])
+                    yield outline.fact(at, owner, DEATH if _DIES.match(value) else attribute, article + value)
 
 
 class _Reader(Phrases):
@@ -62,7 +57,8 @@ class _Reader(Phrases):
         super().__init__(story, index)
         entity = story.cast.entities.get(owner.entity)
         self.at, self.owner = at, owner
-        self.is_character = entity is None or entity.is_character
+        self.is_character = is_character(story, owner)
+        self.is_place = entity is not None and entity.kind in ("place", "business")
         self.is_spoken = self.outline.spoken[at]
 
     def found(self) -> Iterator[_Found]:
@@ -176,9 +172,8 @@ class _Reader(Phrases):
         if self.word(following) in ("and", "or"):
             return not self.starts_clause(following + 1)
         follows_item = self.word(first - 1) == "," and self.tag(first - 2) in (NAMED, "NN")
-        if self.word(self.at + 2) == self.word(self.at - 3) == "the" and self.word(self.at + 1) == self.word(
-            self.at - 1
-        ):
+        is_between_articles = self.word(self.at + 2) == self.word(self.at - 3) == "the"
+        if is_between_articles and self.word(self.at + 1) == self.word(self.at - 1):
             return True
         return follows_item and (self.tag(following) == NAMED or self.word(following) == "the")
 
@@ -220,10 +215,7 @@ class _Reader(Phrases):
             verb = first
             while self.tag(verb) == "RB" and self.word(verb) != "not":
                 verb += 1
-            is_verb = self.tag(verb) in FINITE or self.word(verb) in _BARE_PARTICIPLES - {"come", "run"} | {
-                "had",
-                "used",
-            }
+            is_verb = self.tag(verb) in FINITE or self.word(verb) in _MISTAGGED_VERBS
             if not (is_verb or (self.tag(verb) == "VBN" and self.word(verb).endswith("ed") and not number)):
                 return
             end = self.end(verb + 1)
@@ -273,11 +265,7 @@ class _Reader(Phrases):
             return True
         if said and said[0] in _WHERE:
             is_day = not {*WEEKDAYS, *MONTHS, "page"}.isdisjoint(said)
-            is_place = not self.is_character and self.story.cast.entities[self.owner.entity].kind in (
-                "place",
-                "business",
-            )
-            return is_first and is_place and not is_day
+            return is_first and self.is_place and not is_day
         lasting = [word for word in said[:3] if word in WORDS["lasting"] or word in PEOPLES]
         is_passing = not {"good", "bad", "proud", "kind"}.isdisjoint(lasting) and {"at", "with"}.isdisjoint(said[:3])
         is_hedged = not {"not", "too", "so", "enough", "to"}.isdisjoint(said[:4])
