@@ -7,6 +7,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from benchmarks.claims.data import claims_file
+from benchmarks.inputs import add_data_argument
 from benchmarks.record import Rows
 from evigenerate.checker import ClaimChecker
 from evigenerate.data.claims import LABELS, UNCERTAIN, Claim, balanced_sample, read_labelled_claims
@@ -18,7 +20,7 @@ LARGE_MODEL = "large"
 
 def parser_for(description: str | None, needs_server: bool = False) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("data", type=Path, help="the folder that holds claims/")
+    add_data_argument(parser)
     if needs_server:
         parser.add_argument("url", help=f"an OpenAI-compatible server with a model named {LARGE_MODEL!r}")
     return parser
@@ -28,11 +30,7 @@ def large_model(url: str) -> LLM:
     return open_llm(LARGE_MODEL, url, concurrency=100, timeout=3600)
 
 
-def claims_file(data: Path, name: str) -> Path:
-    return data / "claims" / f"{name}.jsonl.gz"
-
-
-def balanced(data: Path, name: str, count: int | None, evidence_field: str | None = None) -> list[Claim]:
+def balanced(data: Path | None, name: str, count: int | None, evidence_field: str | None = None) -> list[Claim]:
     return balanced_sample(read_labelled_claims(claims_file(data, name), evidence_field), count)
 
 

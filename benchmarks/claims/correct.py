@@ -3,7 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from benchmarks.claims.common import claims_file, correction_rows, large_model, parser_for
+from benchmarks.claims.common import correction_rows, large_model, parser_for
+from benchmarks.claims.data import claims_file
 from benchmarks.record import record
 from evigenerate.config import CheckerConfig
 from evigenerate.correction.correctors import T5Corrector
@@ -47,7 +48,7 @@ def main() -> None:
         "the corrector's first rewrite, not verified": [next(iter(rewrites), None) for rewrites in first],
     }
     tables = {"scores": correction_rows(claims, outputs)}
-    command = f"python -m benchmarks.claims.correct DATA --claims {arguments.claims}"
+    command = f"python -m benchmarks.claims.correct --claims {arguments.claims}"
     if arguments.url:
         tables["reading"] = [reading(list(zip(claims, default, strict=True))[:CLAIMS_READ], arguments.url)]
     record("evigenerate_correct", command + " --url URL" * bool(arguments.url), tables)

@@ -2,7 +2,8 @@
 
 from tempfile import TemporaryDirectory
 
-from benchmarks.claims.common import LARGE_MODEL, claims_file, parser_for
+from benchmarks.claims.common import LARGE_MODEL, parser_for
+from benchmarks.claims.data import claims_file
 from benchmarks.record import record
 from train_scripts import grid
 
@@ -16,7 +17,7 @@ def main() -> None:
         given = ["--data", str(claims_file(arguments.data, "fever_test")), "--llm", f"{LARGE_MODEL}@{arguments.url}"]
         tables = grid.Grid(grid.build_parser().parse_args([*given, "--output_dir", folder, *SETTINGS.split()])).run()
     rows = [{name: row[name] for name in COLUMNS} | {"one label for all": 0.5} for row in tables[grid.VERIFICATION]]
-    record("evigenerate_generated", "python -m benchmarks.claims.generated DATA URL", {"fever_test": rows})
+    record("evigenerate_generated", "python -m benchmarks.claims.generated URL", {"fever_test": rows})
 
 
 if __name__ == "__main__":

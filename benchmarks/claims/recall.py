@@ -1,18 +1,18 @@
 """Calibrate the default local LLM on training claims, then measure its verdicts with no evidence given."""
 
 from dataclasses import asdict, replace
-from pathlib import Path
 from statistics import fmean
 
 from benchmarks.claims.common import balanced, interval, parser_for
+from benchmarks.claims.data import claims_file
 from benchmarks.record import Rows, record
 from evigenerate.config import DEFAULT_LLM
-from evigenerate.data.claims import LABELS, SUPPORTS, as_claim, balanced_sample
+from evigenerate.data.claims import LABELS, SUPPORTS, balanced_sample, read_labelled_claims
 from evigenerate.verification.recall import RecallVerifier
 from evigenerate.verification.verdicts import SHIPPED_CALIBRATIONS, Calibration, decide
 from ficclaim_core.llm.local import LocalLLM
 from ficclaim_core.llm.options import LOCAL_BATCH_SIZE
-from ficclaim_core.storage.files import read_json, read_json_lines, write_json
+from ficclaim_core.storage.files import read_json, write_json
 
 THRESHOLDS = (0.7, 0.725, 0.75, 0.775, 0.8, 0.825, 0.85)
 LEAST_ACCURACY = 0.85
@@ -37,12 +37,11 @@ def fit(*sets: list[tuple[float, str | None]]) -> Calibration:
 
 def main() -> None:
     parser = parser_for(__doc__)
-    parser.add_argument("creak_train", type=Path, help="data/creak/train.json of github.com/yasumasaonoe/creak")
     parser.add_argument("--calibration", type=int, default=120, help="claims of each set (default: %(default)s)")
     parser.add_argument("--claims", type=int, default=200, help="test claims of each set (default: %(default)s)")
     arguments = parser.parse_args()
     kept_out = {claim.text for claim in balanced(arguments.data, "creak_sample", None)}
-    creak = [as_claim(row | {"claim": row["sentence"]}) for row in read_json_lines(arguments.creak_train)]
+    creak = read_labelled_claims(claims_file(None, "creak_train"))
     training = [
         balanced_sample([claim for claim in creak if claim.text not in kept_out], arguments.calibration),
         balanced(arguments.data, "fever_train", arguments.calibration),
@@ -74,7 +73,7 @@ def main() -> None:
         }
         rows.append(row)
     sizes = f"--calibration {arguments.calibration} --claims {arguments.claims}"
-    command = f"python -m benchmarks.claims.recall DATA CREAK_TRAIN {sizes}"
+    command = f"python -m benchmarks.claims.recall {sizes}"
     record("evigenerate_recall", command, {"verdicts": rows}, model=DEFAULT_LLM, **asdict(verifier.calibration))
 
 

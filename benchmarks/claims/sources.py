@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.claims.common import claims_file, large_model, parser_for
+from benchmarks.claims.common import large_model, parser_for
+from benchmarks.claims.data import claims_file
 from benchmarks.record import Rows, record
 from evigenerate.checker import ClaimChecker, ClaimResult
 from evigenerate.data.claims import REFUTES, SUPPORTS, UNCERTAIN, Claim
@@ -23,7 +24,7 @@ Story = list[tuple[bool, ClaimResult]]
 """For each sentence of a story's summaries, whether people found it faithful, and our result."""
 
 
-def check(data: Path, split: str, verifier: Verifier, config: RetrievalConfig, binary: bool) -> list[Story]:
+def check(data: Path | None, split: str, verifier: Verifier, config: RetrievalConfig, binary: bool) -> list[Story]:
     marked: dict[str, list[tuple[int, str]]] = {}
     for row in read_json_lines(claims_file(data, "storysumm")):
         if row["split"] == split:
@@ -66,7 +67,7 @@ def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("--url", help="measure this server's model `large`, as with --verifier llm")
     arguments = parser.parse_args()
-    data, command, rows = arguments.data, "python -m benchmarks.claims.sources DATA", []
+    data, command, rows = arguments.data, "python -m benchmarks.claims.sources", []
     verifier: Verifier
     if arguments.url:
         name, command = "evigenerate_sources_llm", f"{command} --url URL"

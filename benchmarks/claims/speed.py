@@ -33,7 +33,7 @@ def main() -> None:
             seconds = round((process_time() - start) / len(claims), 1)
             rows.append({"way": way, "claims": len(claims), "CPU seconds a claim": seconds})
             del checker
-    command = f"python -m benchmarks.claims.speed DATA --claims {arguments.claims}"
+    command = f"python -m benchmarks.claims.speed --claims {arguments.claims}"
     record("evigenerate_speed", command, {"speed": rows}, model=DEFAULT_LLM)
 
 

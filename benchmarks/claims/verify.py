@@ -3,7 +3,8 @@
 from dataclasses import asdict
 from statistics import fmean
 
-from benchmarks.claims.common import both_ways, claims_file, parser_for
+from benchmarks.claims.common import both_ways, parser_for
+from benchmarks.claims.data import claims_file
 from benchmarks.record import record
 from evigenerate.checker import ClaimChecker
 from evigenerate.data.claims import read_labelled_claims
@@ -55,7 +56,7 @@ def main() -> None:
         if (band := [pair for pair in outcomes if low <= pair[0] < high or pair[0] == high == 1])
     ]
     tables = {"accuracy": rows, "reliability": reliability}
-    record("evigenerate_verify", "python -m benchmarks.claims.verify DATA", tables, calibration=asdict(calibration))
+    record("evigenerate_verify", "python -m benchmarks.claims.verify", tables, calibration=asdict(calibration))
 
 
 if __name__ == "__main__":
