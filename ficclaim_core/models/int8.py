@@ -10,6 +10,7 @@ LARGEST_WEIGHT = 63
 LARGEST_INPUT = 127
 # Heads are tiny, and decide the result.
 SMALLEST_LAYER = 64
+SMALLEST_VOCABULARY = 100_000
 
 
 class _RoundedMatrix:
@@ -59,13 +60,23 @@ class Int8Linear(nn.Module):
 
 @torch.no_grad()
 def to_int8(model: nn.Module, training: bool = False) -> nn.Module:
-    """`model` with its large linear layers as `Int8Linear`, and the rest in float32.
+    """`model` with its large linear layers as `Int8Linear`, and the rest computing in float32.
 
     With `training`, only the frozen layers change, so that an adapter over them can learn.
     """
-    for parent in list(model.modules()):
+    # Holding no layer here lets each be freed as it is replaced.
+    for parent in [module for module in model.modules() if not isinstance(module, nn.Linear)]:
         for name, layer in parent.named_children():
             is_large = isinstance(layer, nn.Linear) and layer.out_features >= SMALLEST_LAYER
             if is_large and not (training and layer.weight.requires_grad):
                 setattr(parent, name, Int8Linear(layer, training))
-    return model.float()
+    for module in model.modules():
+        # A table of words is the largest weight left, and only the rows that are looked up need widening.
+        if isinstance(module, nn.Embedding) and module.num_embeddings >= SMALLEST_VOCABULARY:
+            module.register_forward_hook(lambda _module, _ids, rows: rows.float())
+            # The copy lets go of the checkpoint's one mapping, which holds the replaced layers too.
+            module.weight.data = module.weight.data.clone()
+        else:
+            for weight in module.parameters(recurse=False):
+                weight.data = weight.data.float()
+    return model
