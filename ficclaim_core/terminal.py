@@ -11,7 +11,6 @@ from contextlib import contextmanager
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.processes import is_main_process
-from ficclaim_core.progress import progress as progress
 
 EXIT_ERROR = 2
 EXIT_UNCHECKED = 3

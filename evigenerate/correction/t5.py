@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.models.downloads import announce_download
 from ficclaim_core.models.loading import best_device, fast_dtype, load_pretrained
 from ficclaim_core.storage.files import read_json, write_json
 from ficclaim_core.storage.versions import require_known_format
@@ -32,7 +31,6 @@ def load_corrector(name: str | Path) -> tuple[Any, Any]:
 
     adapter = _json_file(name, "adapter_config.json")
     base = adapter.get("base_model_name_or_path", name) if adapter else name
-    announce_download(base)
     device = best_device()
     options = {"dtype": fast_dtype(device), "use_safetensors": True}
     model = load_pretrained(AutoModelForSeq2SeqLM.from_pretrained, base, **options)

@@ -11,7 +11,6 @@ from ficclaim_core.llm.base import LLM
 from ficclaim_core.llm.messages import Conversation, Message, Reply, Request, as_messages, finished_reply
 from ficclaim_core.llm.responses import without_system_role
 from ficclaim_core.models.batching import batches_of, compute_cached
-from ficclaim_core.models.downloads import announce_download
 from ficclaim_core.models.loading import batches_by_length, best_device, fast_dtype, load_pretrained, model_fingerprint
 from ficclaim_core.storage.cache import cache_key
 
@@ -89,7 +88,6 @@ class LocalLLM(LLM):
     def _model(self) -> Any:
         from transformers import AutoModelForCausalLM
 
-        announce_download(self.model)
         device = best_device()
         options = {"config": self._config, "dtype": fast_dtype(device), "use_safetensors": True}
         return load_pretrained(AutoModelForCausalLM.from_pretrained, self.model, **options).to(device)

@@ -1,16 +1,18 @@
 """A sequence classifier over pairs of texts: pairs in, logits out."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ficclaim_core.models.batching import compute_cached
-from ficclaim_core.models.loading import batches_by_length, best_device, fast_dtype, load_pretrained, model_fingerprint
+from ficclaim_core.models.loading import batches_by_length, best_device, fast_dtype, load_pretrained
 from ficclaim_core.models.tokenizing import PairCollator
 from ficclaim_core.storage.cache import DiskCache
+
+LONGEST_INPUT = 512
 
 
 class PairClassifier:
@@ -29,23 +31,12 @@ class PairClassifier:
         load_model: Callable[[], Any],
         load_tokenizer: Callable[[], Any],
         fingerprint: str | None = None,
-        longest: int = 512,
+        longest: int = LONGEST_INPUT,
         tokens_per_batch: int = 2048,
     ) -> None:
         self._load_model, self._load_tokenizer = load_model, load_tokenizer
         self.fingerprint, self.longest, self.tokens_per_batch = fingerprint, longest, tokens_per_batch
         self._cache = DiskCache("pairs")
-
-    @classmethod
-    def from_pretrained(cls, name: str | Path, **options: Any) -> "PairClassifier":
-        """The classifier in the folder or Hub repository `name`. `options` are the constructor's."""
-        options.setdefault("fingerprint", model_fingerprint(name))
-        return cls(partial(load_classifier, name), partial(load_tokenizer, name), **options)
-
-    @classmethod
-    def from_model(cls, model: Any, tokenizer: Any, **options: Any) -> "PairClassifier":
-        """A classifier around a loaded model. It is cached only if `options` give a `fingerprint`."""
-        return cls(model.eval, lambda: tokenizer, **options)
 
     @cached_property
     def model(self) -> Any:

@@ -1,9 +1,11 @@
 """Loading pretrained models: where they run, in which precision, and what to say when they are missing."""
 
 import hashlib
+import logging
 import os
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -12,6 +14,8 @@ from ficclaim_core.processes import local_index
 
 if TYPE_CHECKING:
     import torch
+
+logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -58,11 +62,14 @@ def inference_precision() -> str:
 
 
 def load_pretrained(load: Callable[..., T], name: str | Path, **options: Any) -> T:
-    """`load(name, **options)`, from the local copy if there is one, so that a run asks the network for nothing."""
-    from transformers.utils import logging
+    """`load(name, **options)`, from the local copy if there is one, so that a run asks the network for nothing.
 
-    bars_were_on = logging.is_progress_bar_enabled()
-    logging.disable_progress_bar()
+    With `use_safetensors`, it is weights that load, and their size is logged before they are downloaded.
+    """
+    from transformers.utils.logging import disable_progress_bar, enable_progress_bar, is_progress_bar_enabled
+
+    bars_were_on = is_progress_bar_enabled()
+    disable_progress_bar()
     try:
         return _with_vocabulary(load(str(name), local_files_only=True, **options))
     except (OSError, ValueError) as error:
@@ -71,7 +78,9 @@ def load_pretrained(load: Callable[..., T], name: str | Path, **options: Any) ->
             raise FicClaimError(f"{name}: holds no usable model ({reason}). Give a saved model's folder.") from None
     finally:
         if bars_were_on:
-            logging.enable_progress_bar()
+            enable_progress_bar()
+    if options.get("use_safetensors"):
+        _announce_download(str(name))
     try:
         return _with_vocabulary(load(str(name), **options))
     except (OSError, ValueError) as error:
@@ -79,6 +88,17 @@ def load_pretrained(load: Callable[..., T], name: str | Path, **options: Any) ->
             f"{name}: this model is not on the machine and could not be downloaded ({first_line(error)}). "
             f"Check the name, and run `hf download {name}` while online."
         ) from None
+
+
+def _announce_download(name: str) -> None:
+    from huggingface_hub import is_offline_mode, snapshot_download
+    from huggingface_hub.utils import disable_progress_bars
+
+    # Whatever goes wrong here goes wrong again in loading, which explains it.
+    with suppress(Exception), disable_progress_bars():
+        files = [] if is_offline_mode() else snapshot_download(name, allow_patterns="model*.safetensors", dry_run=True)
+        if size := sum(file.file_size for file in files if file.will_download):
+            logger.warning(f"Downloading {name}, once: {size / 1e6:,.0f} MB.")
 
 
 def _with_vocabulary(loaded: T) -> T:

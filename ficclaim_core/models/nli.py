@@ -9,14 +9,12 @@ import numpy as np
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.models.batching import compute_cached
-from ficclaim_core.models.classifier import PairClassifier, load_classifier, load_tokenizer
-from ficclaim_core.models.downloads import announce_download
+from ficclaim_core.models.classifier import LONGEST_INPUT, PairClassifier, load_classifier, load_tokenizer
 from ficclaim_core.models.loading import batches_by_length, load_pretrained, model_fingerprint
 from ficclaim_core.storage.cache import DiskCache
 
 DEFAULT_NLI = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 RELATIONS = ("entailment", "neutral", "contradiction")
-LONGEST_INPUT = 512
 SHORTEST_WINDOW = 16
 CHARACTERS_PER_PIECE = 32_768
 CACHE_FORMAT = 2
@@ -50,13 +48,14 @@ class NLIScorer:
         self._fingerprint: str | None = model_fingerprint(name)
         self._cache = DiskCache("nli")
         # Whole scores are cached in place of logits, since cutting a premise into windows needs the tokenizer.
-        self._classifier = PairClassifier(self._load, partial(load_tokenizer, name), longest=LONGEST_INPUT)
+        self._classifier = PairClassifier(partial(load_classifier, name), partial(load_tokenizer, name))
 
     @classmethod
     def from_model(cls, model: Any, tokenizer: Any, labels: Mapping[str, str] | None = None) -> "NLIScorer":
         """A scorer for a loaded model. Its weights may have changed since they were saved, so nothing is cached."""
         scorer = cls(model.name_or_path or type(model).__name__, labels)
-        scorer._classifier = PairClassifier.from_model(model.eval(), tokenizer, longest=LONGEST_INPUT)
+        model.eval()
+        scorer._classifier = PairClassifier(lambda: model, lambda: tokenizer)
         scorer.config, scorer._fingerprint = model.config, None
         return scorer
 
@@ -111,10 +110,6 @@ class NLIScorer:
         last = len(offsets) - room
         firsts = [*range(0, last, room - room // 4), last]
         return [(offsets[first][0], offsets[first + room - 1][1]) for first in firsts]
-
-    def _load(self) -> Any:
-        announce_download(self.name)
-        return load_classifier(self.name)
 
     def _score(self, pairs: list[tuple[str, str]], label: str) -> list[bytes]:
         from scipy.special import softmax

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from ficclaim_core.models.batching import batches_of, compute_cached
-from ficclaim_core.models.classifier import PairClassifier, load_tokenizer
+from ficclaim_core.models.classifier import PairClassifier, load_classifier, load_tokenizer
 from ficclaim_core.models.tokenizing import PairCollator
 from ficclaim_core.progress import Cancelled, watching_progress
 from ficclaim_core.storage.cache import DiskCache
@@ -66,9 +66,9 @@ def test_a_special_token_in_a_text_stays_text():
 def test_logits_are_the_models_own_and_come_back_without_it(tmp_path, monkeypatch):
     monkeypatch.setenv("FICCLAIM_DTYPE", "float32")
     name = save_encoder(tmp_path / "model")
-    classifier = PairClassifier.from_pretrained(name)
+    classifier = PairClassifier(lambda: load_classifier(name), lambda: load_tokenizer(name), "weights")
     inputs = load_tokenizer(name)(*map(list, zip(*PAIRS, strict=True)), padding=True, return_tensors="pt")
     logits = classifier.logits(PAIRS)
     expected = classifier.model(**inputs.to(classifier.model.device)).logits.detach().cpu().numpy()
     np.testing.assert_allclose(logits, expected, atol=1e-5)
-    assert (PairClassifier(pytest.fail, pytest.fail, classifier.fingerprint).logits(PAIRS) == logits).all()
+    assert (PairClassifier(pytest.fail, pytest.fail, "weights").logits(PAIRS) == logits).all()

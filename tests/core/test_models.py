@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 from huggingface_hub import constants
 from transformers import AutoConfig, AutoTokenizer
@@ -11,6 +13,20 @@ def test_a_folder_without_a_vocabulary_is_refused(tmp_path, model_type):
     AutoConfig.for_model(model_type).save_pretrained(tmp_path)
     with pytest.raises(FicClaimError, match="holds no usable model"):
         load_pretrained(AutoTokenizer.from_pretrained, tmp_path)
+
+
+def test_only_weights_that_must_be_downloaded_are_announced(tmp_path, monkeypatch, caplog):
+    def load(name, local_files_only=False, **_):
+        if local_files_only and name == "ada/absent":
+            raise OSError("not here")
+
+    shards = [SimpleNamespace(file_size=size, will_download=size > 9e6) for size in (5e9, 67e6, 9e6)]
+    monkeypatch.setattr("huggingface_hub.is_offline_mode", lambda: False)
+    monkeypatch.setattr("huggingface_hub.snapshot_download", lambda name, allow_patterns, dry_run: dry_run and shards)
+    load_pretrained(load, "ada/here", use_safetensors=True)
+    load_pretrained(load, "ada/absent")
+    load_pretrained(load, "ada/absent", use_safetensors=True)
+    assert caplog.messages == ["Downloading ada/absent, once: 5,067 MB."]
 
 
 @pytest.mark.slow
