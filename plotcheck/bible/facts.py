@@ -12,7 +12,7 @@ from ficclaim_core.text.facts.owners import doubtful_facts
 from ficclaim_core.text.story import Story
 from plotcheck.bible.model import INVOLVED
 from plotcheck.engine import Fact
-from plotcheck.local.facts import CATEGORIES
+from plotcheck.local.facts import as_fact
 
 # A walk-on with fewer facts than this is known by what he does, and by what is done to him.
 _ENOUGH = 3
@@ -54,16 +54,11 @@ def _poor_facts(story: Story, clauses: Sequence[Fact]) -> set[tuple[Span, str, s
 
 
 def _clause_facts(story: Story) -> Iterator[Fact]:
-    entities = story.cast.entities
-    for index, sentence in enumerate(story):
-        speaker = story.speakers[index]
-        for _, owner, attribute, value, is_spoken, *_ in read_clauses(story, index):
-            asserted_by = (speaker if speaker and speaker in entities else "dialogue") if is_spoken else "narrator"
-            category = CATEGORIES.get(entities[owner].kind, "object") if owner in entities else "character"
-            yield (fact := Fact(owner, attribute, value, asserted_by, sentence.span, category))
-            if attribute in (EVENTS, DOINGS, BACKGROUND, HABITS):
-                for other in sorted(_named_in(story, index, value) - {owner}):
-                    yield replace(fact, entity=other, attribute=INVOLVED, value=f"{owner} {value}")
+    for clause in (clause for index in range(len(story)) for clause in read_clauses(story, index)):
+        yield (fact := as_fact(story, clause))
+        if fact.attribute in (EVENTS, DOINGS, BACKGROUND, HABITS):
+            for other in sorted(_named_in(story, clause.sentence, fact.value) - {fact.entity}):
+                yield replace(fact, entity=other, attribute=INVOLVED, value=f"{fact.entity} {fact.value}")
 
 
 def _named_in(story: Story, index: int, value: str) -> set[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from ficclaim_core.text.times import FLASHBACK, PRESENT, SPOKEN
+from ficclaim_core.text.facts.times import FLASHBACK, PRESENT, SPOKEN
 from plotcheck.bible.model import HAPPENINGS, Bible, BibleFact, Entry, Scene
 from plotcheck.reports.places import Locator
 from plotcheck.reports.wording import counted

@@ -10,10 +10,7 @@ _PHRASINGS = (
     (r"age at the time=.*", "at one time, {entity} was {value}"),
     (r"year of birth=.*", "{entity} was born in {value}"),
     (r"year of death=.*", "{entity} died in {value}"),
-    (
-        r"family=(?!an? ).*|looks=(?!an? )(?:[^ ]+ ){2,5}(?:was|were|is|are) .*",
-        "{entity}: {value}",
-    ),
+    (r"family=(?!an? ).*|looks=(?!an? )(?:[^ ]+ ){2,5}(?:was|were|is|are) .*", "{entity}: {value}"),
     (r"looks=(?:stood|stands|weigh).*|(?:background|habits|events)=.*", "{entity} {value}"),
     (r"involved in=.*", "{value}"),
     (r"look=\w+|(?:description|rough age)=.*", "{entity} is {value}"),

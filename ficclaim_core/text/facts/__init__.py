@@ -1,6 +1,6 @@
 """What a story says of its people, places and things. `Story.facts` has the values that patterns find.
 
-The style sheet also reads `clauses` for whole phrases, and `owners` and `kinds` for a second opinion on the cast.
+The style sheet also reads `clauses` for whole phrases, `times`, and `owners` and `kinds`, which doubt the cast.
 """
 
 from typing import TYPE_CHECKING

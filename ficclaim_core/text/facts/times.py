@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ficclaim_core.text.facts.outline import NUMBER, YEAR
 from ficclaim_core.text.lexicon import MONTHS, ORDINALS, WEEKDAYS, any_of
-
-if TYPE_CHECKING:
-    from ficclaim_core.text.story import Story
+from ficclaim_core.text.story import Story
+from ficclaim_core.text.tagging import Token
 
 PRESENT, FLASHBACK, SPOKEN = "present", "flashback", "spoken"
 
@@ -29,6 +28,9 @@ _TIME = re.compile(
     rf"|{_SPAN} (?:later|afterwards|earlier|ago)|{_SPAN} before(?=[,.]))))(?!\w)"
 )
 _GOES_BACK = re.compile(r"(?:earlier|before|ago)$")
+# "Every Wednesday" dates no scene, and "it had come in August" dates an earlier one.
+_RECURS = re.compile(r"\b(?:every|each|any) (?:\w+ )?$|\b(?:always|usually|generally|used to)\b[^,;]*$", re.IGNORECASE)
+_PERFECT = re.compile(r"(?:\bhad|\w['’]d) (?:\w+ )?(?:been|come|gone|begun|left|met|made|put|run|\w+ed|\w+en)\b[^,;]*$")
 _RECALLS = ("remember", "recall", "once", "born", "used")
 
 
@@ -41,21 +43,22 @@ class StatedTime(NamedTuple):
     """`present` for the scene's own time, `flashback` for what the narration looks back on, or `spoken`."""
 
 
-def find_times(story: "Story") -> Iterator[StatedTime]:
+def find_times(story: Story) -> Iterator[StatedTime]:
     """In reading order."""
     for index, (sentence, tokens) in enumerate(zip(story, story.tokens, strict=True)):
         for match in _TIME.finditer(sentence.text):
             place = next(n for n, token in enumerate(tokens) if token.end > match.start())
-            if any(mention.is_name and mention.first <= place < mention.last for mention in story.cast.mentions[index]):
-                continue
-            told = [token for token, is_spoken in zip(tokens, story.spoken[index], strict=True) if not is_spoken]
-            verbs = [token for token in told if token.tag.startswith("VB")]
-            # The first verb sets the time of a sentence: "On Friday she had written", but "On Friday she saw what he
-            # had".
-            is_perfect = len(verbs) > 1 and verbs[0].text == "had" and verbs[1].tag == "VBN"
-            recalls = any(
-                token.lemma in _RECALLS or token.text == "born" for token in told if token.start < match.start()
-            )
-            looks_back = is_perfect or recalls or bool(_GOES_BACK.search(match[0]))
-            frame = SPOKEN if story.spoken[index][place] else FLASHBACK if looks_back else PRESENT
-            yield StatedTime(index, str(match.lastgroup), match[0], frame)
+            is_name = any(one.is_name and one.first <= place < one.last for one in story.cast.mentions[index])
+            if not is_name and not _RECURS.search(sentence.text[: match.start()]):
+                told = [token for token, is_spoken in zip(tokens, story.spoken[index], strict=True) if not is_spoken]
+                frame = SPOKEN if story.spoken[index][place] else FLASHBACK if _looks_back(match, told) else PRESENT
+                yield StatedTime(index, str(match.lastgroup), match[0], frame)
+
+
+def _looks_back(time: re.Match[str], narration: list[Token]) -> bool:
+    verbs = [token for token in narration if token.tag.startswith("VB")]
+    # The first verb sets the time of a sentence: "On Friday she had written", but "On Friday she saw what he had".
+    is_perfect = len(verbs) > 1 and verbs[0].text == "had" and verbs[1].tag == "VBN"
+    follows_perfect = time.lastgroup in ("date", "day") and _PERFECT.search(time.string[: time.start()])
+    recalls = any(token.lemma in _RECALLS or token.text == "born" for token in narration if token.start < time.start())
+    return bool(is_perfect or follows_perfect or recalls or _GOES_BACK.search(time[0]))
