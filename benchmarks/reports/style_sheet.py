@@ -1,8 +1,8 @@
 """Scores the default engine's style sheet on novellas with slips in them.
 
-python -m benchmarks.reports.style_sheet SLIPS [--released FOLDER] [--sample]
+python -m benchmarks.reports.style_sheet [SLIPS] [--sample]
 
-SLIPS holds each clean novella as NAME.txt, and its slips as NAME.jsonl.
+SLIPS holds each clean novella as NAME.txt, and its slips as NAME.jsonl. By default it is `benchmarks/data/slips`.
 """
 
 import argparse
@@ -12,8 +12,10 @@ import re
 from pathlib import Path
 from typing import Any
 
-from benchmarks.record import ROOT, record
+from benchmarks.inputs import OWN_CASES
+from benchmarks.record import record
 from ficclaim_core.readers import document_from_text
+from ficclaim_core.storage.files import read_json, read_json_lines
 from ficclaim_core.terminal import run_command
 from plotcheck.bible.building import build_bible
 from plotcheck.bible.model import HAPPENINGS, SECTIONS
@@ -23,7 +25,7 @@ from plotcheck.local.facts import read_facts
 from plotcheck.reports.places import Locator
 
 # A model's verdict on each fact that `--sample` prints, read in its context.
-LABELS = ROOT / "benchmarks" / "data" / "style_sheet_labels.json"
+LABELS = OWN_CASES / "style_sheet_labels.json"
 SAMPLE_SIZE = 100
 MAIN_CHARACTERS = 10
 
@@ -33,10 +35,9 @@ Json = dict[str, Any]
 def with_slips(book: Path) -> tuple[str, list[set[str]]]:
     """The draft, and the capitalised words of each wrong name in it."""
     text = book.read_text("utf-8")
-    cases = [json.loads(line) for line in book.with_suffix(".jsonl").read_text("utf-8").splitlines()]
-    for start, end, new in sorted(
-        ((*slip["edit"], slip["new"]) for case in cases for slip in case["slips"]), reverse=True
-    ):
+    cases = list(read_json_lines(book.with_suffix(".jsonl")))
+    edits = [(*slip["edit"], slip["new"]) for case in cases for slip in case["slips"]]
+    for start, end, new in sorted(edits, reverse=True):
         text = text[:start] + new + text[end:]
     return text, [capitalised(case["slips"][0]["new"]) for case in cases if case["kind"] == "name"]
 
@@ -99,34 +100,23 @@ def measure(options: argparse.Namespace) -> None:
     if options.sample:
         print(json.dumps({fact: facts[fact] for fact in sample}, indent=1, ensure_ascii=False))
         return
-    labels = json.loads(LABELS.read_text("utf-8"))
+    labels = read_json(LABELS)
     right = share([labels[fact] for fact in sample]) if labels.keys() >= set(sample) else "not labelled"
     rows = [
         {"method": "this style sheet", **score(bibles, wrong, main), "facts": len(facts), "sampled facts right": right}
     ]
-    if options.released:
-        old = [json.loads((options.released / f"{book.stem}.json").read_text("utf-8")) for book in books]
-        count = sum(len(entry["facts"]) for bible in old for entry in entries(bible))
-        rows.append({"method": "the bible of 0.1.0", **score(old, wrong, main), "facts": count})
     inner = [set(re.findall(r"(?<=[a-z,] )[A-Z]\w+", draft)) for draft in drafts]
     trivial = [
         dict.fromkeys(SECTIONS, ()) | {"objects": [{"name": "", "aliases": words, "facts": []}]} for words in inner
     ]
     rows.append({"method": "trivial: capitals inside sentences", **score(trivial, wrong, main), "facts": 0})
-    command = "python -m benchmarks.reports.style_sheet SLIPS --released FOLDER"
-    record(
-        "style-sheet",
-        command,
-        {"scores": rows},
-        books=[book.stem for book in books],
-        words=sum(len(draft.split()) for draft in drafts),
-    )
+    size = {"books": [book.stem for book in books], "words": sum(len(draft.split()) for draft in drafts)}
+    record("style-sheet", "python -m benchmarks.reports.style_sheet", {"scores": rows}, **size)
     print(*rows, sep="\n")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("slips", type=Path)
-    parser.add_argument("--released", type=Path, help="a folder with NAME.json, the bible of each draft by 0.1.0")
+    parser.add_argument("slips", type=Path, nargs="?", default=OWN_CASES / "slips")
     parser.add_argument("--sample", action="store_true", help="only print the facts to label")
     raise SystemExit(run_command("style_sheet", lambda: measure(parser.parse_args())))
