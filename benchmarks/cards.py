@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.record import RESULTS, ROOT
-from ficclaim_core.storage.files import write_text
+from ficclaim_core.storage.files import read_json, write_text
 from ficclaim_core.storage.tables import markdown_table
 from hub_cards import dataset_card
 from hub_cards.artifacts import SHIPPED, read_run, weights_hash
@@ -57,9 +57,8 @@ def rendered_files() -> dict[Path, str]:
     cards, shipped = {"ficclaim": _dataset_card()}, {}
     for name, (kind, folder, known) in weights.items():
         cards[name] = model_card(kind, replace(read_run(ROOT / folder, kind, summarise), **known), folder)
-        if any((ROOT / folder).glob("*.safetensors")):
-            # On the Hub, a link into this repository's docs would be broken.
-            shipped[weights_hash(ROOT / folder)] = known | {"measured": [s | {"plot": None} for s in known["measured"]]}
+        # On the Hub, a link into this repository's docs would be broken.
+        shipped[weights_hash(ROOT / folder)] = known | {"measured": [s | {"plot": None} for s in known["measured"]]}
     beside_weights = {ROOT / weights[config][1] / "README.md": cards.pop(config) for config in FICVER_CONFIGS}
     cards["ficver"] = beside_weights[ROOT / weights["five_errors"][1] / "README.md"]
     files = beside_weights | {SHIPPED.with_name(f"{name}.md"): card for name, card in cards.items()}
@@ -67,8 +66,7 @@ def rendered_files() -> dict[Path, str]:
 
 
 def _recorded(name: str) -> dict[str, Any]:
-    path = RESULTS / f"{name}.json"
-    return json.loads(path.read_text("utf-8")) if path.exists() else {"tables": {}}
+    return read_json(RESULTS / f"{name}.json")
 
 
 def _sections(name: str, titles: dict[str, str], plot: str | None = None, **cells: str) -> list[Section]:
@@ -85,8 +83,7 @@ def _sections(name: str, titles: dict[str, str], plot: str | None = None, **cell
 
 
 def _planted_scores() -> dict[str, Any]:
-    if not (rows := _recorded("planted-local-stories")["tables"].get("default")):
-        return {}
+    rows = _recorded("planted-local-stories")["tables"]["default"]
     scores = {f"whole engine: {name}": value for name, value in rows[0].items() if isinstance(value, float)}
     return {"dataset": "Errors planted in short stories", "scores": scores}
 

@@ -65,10 +65,9 @@ class CheckerConfig:
     def build(self) -> ClaimChecker:
         """No model loads until a claim needs it."""
         llm = as_llm(self.llm) or open_llm(DEFAULT_LLM)
-        verifier = (
-            self.verifier if isinstance(self.verifier, Verifier) else open_verifier(self.verifier, llm, self.labels)
-        )
-        corrector = self.corrector if isinstance(self.corrector, Corrector) else open_corrector(self.corrector, llm)
+        verifier, corrector = self.verifier, self.corrector
+        verifier = verifier if isinstance(verifier, Verifier) else open_verifier(verifier, llm, self.labels)
+        corrector = corrector if isinstance(corrector, Corrector) else open_corrector(corrector, llm)
         samples = SAMPLES_THAT_MUST_AGREE if self.samples is None else self.samples
         checker = ClaimChecker(verifier, corrector, self.writer(llm), samples=samples, binary=self.binary)
         llm_judges = isinstance(verifier, LLMVerifier)

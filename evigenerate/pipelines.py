@@ -15,9 +15,8 @@ from evigenerate.config import DEFAULT_LLM, CheckerConfig, as_llm
 from evigenerate.correction.correctors import T5Corrector
 from evigenerate.correction.t5 import DEFAULT_BASE, DEFAULT_CORRECTOR, reads_masked_claims
 from evigenerate.data.claims import Claim, as_claim
-from evigenerate.generation.evidence import DEFAULT_TURNS, Evidence, EvidenceGenerator
+from evigenerate.generation.evidence import Evidence, EvidenceGenerator
 from evigenerate.generation.filters import DEFAULT_FILTER, filter_evidence
-from evigenerate.generation.prompts import DEFAULT_STRATEGY, find_prompt
 from evigenerate.verification.verifiers import ModelVerifier, open_verifier
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import LLM, llm_from_model
@@ -34,6 +33,8 @@ class _Stage(Pipeline):
 
     _load_processor = _load_image_processor = _load_video_processor = _load_feature_extractor = False
     options: tuple[str, ...] = ()
+    returns: tuple[str, ...] = ()
+    """The fields of a result, if not all."""
     _prepared: tuple[dict[str, Any], Any] | None = None
 
     def __init__(self, model: Any, tokenizer: Any = None, task: str = "", **options: Any) -> None:
@@ -81,13 +82,16 @@ class _Stage(Pipeline):
 
     @abstractmethod
     def _prepare(self, **options: Any) -> Any:
-        """What `_forward` needs for every batch of one call."""
+        """What `_forward` needs for every batch of one call: unless that is overridden, a `ClaimChecker`."""
 
     def preprocess(self, item: Any) -> Any:
         return as_claim(item)
 
+    def _forward(self, items: list[Any], work: Any) -> list[Any]:
+        return work.check(items)
+
     def postprocess(self, result: Any) -> dict[str, Any]:
-        return asdict(result)
+        return {name: value for name, value in asdict(result).items() if name in self.returns or not self.returns}
 
     def _llm(self) -> LLM:
         return self.model if isinstance(self.model, LLM) else llm_from_model(self.model, self._required_tokenizer())
@@ -109,9 +113,7 @@ class EvidencePipeline(_Stage):
     options = ("strategy", "prompts", "secondary_llm", "turns")
 
     def _prepare(self, **options: Any) -> EvidenceGenerator:
-        prompt = find_prompt(options.get("strategy", DEFAULT_STRATEGY), options.get("prompts", ()))
-        secondary = as_llm(options.get("secondary_llm"))
-        return EvidenceGenerator(prompt, self._llm(), secondary, options.get("turns", DEFAULT_TURNS))
+        return CheckerConfig(**options).writer(self._llm()).generator
 
     def _forward(self, claims: list[Claim], generator: EvidenceGenerator) -> list[Evidence]:
         return generator.generate([claim.text for claim in claims], [claim.evidence or () for claim in claims])
@@ -139,22 +141,17 @@ class VerificationPipeline(_Stage):
     """`evigenerate-verify`: `claim` and `evidence` in; `verdict`, `confidence` and the decisive sentence out."""
 
     options = ("binary", "labels")
+    returns = ("id", "claim", "verdict", "confidence", "evidence", "error")
 
     def _prepare(self, **options: Any) -> ClaimChecker:
         return ClaimChecker(self._verifier(options.get("labels")), binary=options.get("binary", False))
-
-    def _forward(self, claims: list[Claim], checker: ClaimChecker) -> list[Any]:
-        return checker.check(claims)
-
-    def postprocess(self, result: Any) -> dict[str, Any]:
-        row = asdict(result)
-        return {name: row[name] for name in ("id", "claim", "verdict", "confidence", "evidence", "error")}
 
 
 class CorrectionPipeline(_Stage):
     """`evigenerate-correct`: `claim` and `evidence` in; the claim itself, a re-verified `correction` or None out."""
 
     options = ("verifier", "masked")
+    returns = ("id", "claim", "verdict", "correction", "error")
 
     def _prepare(self, **options: Any) -> ClaimChecker:
         if isinstance(self.model, LLM):
@@ -164,12 +161,6 @@ class CorrectionPipeline(_Stage):
             corrector = T5Corrector.from_model(self.model, self._required_tokenizer(), masked)
             checker = CheckerConfig(verifier=options.get("verifier"), corrector=corrector).build()
         return replace(checker, writer=None, explain=False)
-
-    def _forward(self, claims: list[Claim], checker: ClaimChecker) -> list[Any]:
-        return checker.check(claims)
-
-    def postprocess(self, result: Any) -> dict[str, Any]:
-        return {name: getattr(result, name) for name in ("id", "claim", "verdict", "correction", "error")}
 
 
 class EviGeneratePipeline(_Stage):
@@ -181,9 +172,6 @@ class EviGeneratePipeline(_Stage):
         if isinstance(self.model, LLM):
             options.setdefault("llm", self.model)
         return CheckerConfig(verifier=self._verifier(options.get("labels")), **options).build()
-
-    def _forward(self, claims: list[Claim], checker: ClaimChecker) -> list[Any]:
-        return checker.check(claims)
 
 
 class _AutoCorrector:

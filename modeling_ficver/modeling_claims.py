@@ -15,7 +15,7 @@ WORD_WINDOW = 2
 DISCARDED_SHARE = 0.3
 
 
-class ClaimChecker(nn.Module):
+class ClaimScorer(nn.Module):
     """Scores one story at a time, since every claim attends to every word of it."""
 
     def __init__(self, config: BaselineConfig) -> None:
@@ -35,7 +35,7 @@ class ClaimChecker(nn.Module):
         return torch.stack(logits)
 
 
-class DeClarE(ClaimChecker):
+class DeClarE(ClaimScorer):
     """Popat et al. (2018): a BiLSTM reads the story, and the claim's mean word vector decides what counts.
 
     A story has no sources, so the claim's vector stands where DeClarE has the embeddings of its sources.
@@ -87,7 +87,7 @@ class ClaimAttention(nn.Module):
         return scores.masked_fill(~mask, EXCLUDED).softmax(-1) * mask
 
 
-class GraphEvidence(ClaimChecker):
+class GraphEvidence(ClaimScorer):
     """GET (Xu et al., 2022): word graphs, a gated GNN, redundant nodes pruned, then word and document attention.
 
     The story's other sentences are the claim's evidence documents.

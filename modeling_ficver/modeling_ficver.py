@@ -7,14 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from .configuration_ficver import FicVerConfig
-from .modeling_detector import (
-    EXCLUDED,
-    Detector,
-    SentenceEncoder,
-    SilentLinear,
-    other_sentences,
-    scoring_head,
-)
+from .modeling_detector import EXCLUDED, Detector, SentenceEncoder, SilentLinear, other_sentences, scoring_head
 from .modeling_graph import GraphEncoder
 from .modeling_layers import AttentionLayer
 from .modeling_reader import PairRanker, PairReader

@@ -11,7 +11,7 @@ from modeling_ficver.book.modeling import FicVerBookModel
 from modeling_ficver.book.suspects import Suspect
 from modeling_ficver.configuration_ficver import DetectorConfig
 from modeling_ficver.inference import find_evidence, score_story
-from modeling_ficver.processing_ficver import FicVerProcessor, Story, refuse_bare_sentences, story_sentences
+from modeling_ficver.processing_ficver import FicVerProcessor, StoryInput, refuse_bare_sentences, story_sentences
 from modeling_ficver.windows import Scores
 
 TASK = "plot-hole-detection"
@@ -39,7 +39,7 @@ class PlotHolePipeline(Pipeline):
             options: `threshold` stands in for the model's own, and 0 gives every sentence.
         """
         if isinstance(inputs, Sized) and not isinstance(inputs, str | bytes | Mapping):
-            inputs = list(cast(Iterable[Story], inputs))
+            inputs = list(cast(Iterable[StoryInput], inputs))
             if not inputs:
                 return []
             refuse_bare_sentences(inputs)
@@ -54,7 +54,7 @@ class PlotHolePipeline(Pipeline):
     def _sanitize_parameters(self, threshold: float | None = None, **_: Any) -> tuple[dict, dict, dict]:
         return {}, {}, {} if threshold is None else {"threshold": threshold}
 
-    def preprocess(self, story: Story) -> dict[str, Any]:
+    def preprocess(self, story: StoryInput) -> dict[str, Any]:
         return {"sentences": story_sentences(story)}
 
     def _forward(self, inputs: dict[str, Any]) -> dict[str, Any]:

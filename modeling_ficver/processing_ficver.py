@@ -34,7 +34,7 @@ _IF_THERE = {"_raise_exceptions_for_missing_entries": False, "_raise_exceptions_
 _CONVERSIONS = {"pt": Tensor.detach, "np": Tensor.numpy, None: Tensor.tolist}
 
 
-Story = str | Mapping[str, Any]
+StoryInput = str | Mapping[str, Any]
 """Its text, or a dataset's row."""
 
 
@@ -74,7 +74,7 @@ class FicVerProcessor(ProcessorMixin):
         write_json(path := Path(save_directory, PROCESSOR_NAME), self.to_dict())
         return [str(path)]
 
-    def __call__(self, text: Story | Sequence[Story], return_tensors: str | None = "pt") -> BatchFeature:
+    def __call__(self, text: StoryInput | Sequence[StoryInput], return_tensors: str | None = "pt") -> BatchFeature:
         """A padded batch for `model(**batch)`, with a row for each window of each story.
 
         Args:
@@ -218,7 +218,7 @@ class FicVerProcessor(ProcessorMixin):
         return batch
 
 
-def story_sentences(story: Story) -> list[Sentence]:
+def story_sentences(story: StoryInput) -> list[Sentence]:
     """A row keeps its own sentences, and their offsets count in `" ".join(row["sentences"])`."""
     if isinstance(story, str):
         return Document(story).sentences
@@ -229,7 +229,7 @@ def story_sentences(story: Story) -> list[Sentence]:
     return [Sentence(document.span(start, start + len(text)), 0) for text, start in zip(texts, starts, strict=False)]
 
 
-def refuse_bare_sentences(stories: Sequence[Story]) -> None:
+def refuse_bare_sentences(stories: Sequence[StoryInput]) -> None:
     """A row's `sentences` would pass for a list of stories, in none of which anything can clash."""
     alone = sum(isinstance(story, str) and len(story) < 1000 and len(story_sentences(story)) == 1 for story in stories)
     if alone > max(2, len(stories) / 2):

@@ -22,7 +22,7 @@ from ficclaim_core.terminal import EXIT_UNCHECKED, run_command
 from plotcheck import check
 from plotcheck.engine import Engine
 from plotcheck.engine_choice import choose_engine
-from train_scripts.ficver.options import positive, probability
+from train_scripts.common.settings import positive, probability
 from train_scripts.public_benchmarks.cases import FLAWED_FICTIONS_SPLIT, Case, read_contradoc, read_flawed_fictions
 from train_scripts.public_benchmarks.scoring import CaseResult, figures, judge_report
 

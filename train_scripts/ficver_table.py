@@ -8,18 +8,20 @@ from pathlib import Path
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import add_llm_arguments, llm_from_arguments
+from ficclaim_core.processes import is_main_process
 from ficclaim_core.storage.outputs import Outputs, add_force_option
 from ficclaim_core.terminal import printable, run_command
 from ficclaim_dataset.recipe import error_count
-from hub_cards.options import add_push_options, check_push, is_main_process, push_if_asked
+from hub_cards.options import add_push_options, check_push, push_if_asked
 from hub_cards.upload import default_name
 from train_scripts.common.hub import summarise, write_card
-from train_scripts.common.settings import add_tracker_option, start_accelerator
-from train_scripts.ficver.catalogue import MODELS
-from train_scripts.ficver.options import add_subsample_options, positive
+from train_scripts.common.settings import add_tracker_option, positive, start_accelerator
+from train_scripts.ficver.catalogue import EXTRACTORS, MODELS
+from train_scripts.ficver.options import add_subsample_options
 from train_scripts.ficver.results import read_results
 from train_scripts.ficver.table.datasets import TableDatasets
 from train_scripts.ficver.table.presets import PRESETS, Preset
+from train_scripts.ficver.table.running import run_all
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +44,7 @@ def main(argv: list[str] | None = None) -> int:
     group.add_argument("--configs", nargs="+", metavar="CONFIG")
     group.add_argument("--seeds", type=positive, metavar="N")
     group.add_argument("--epochs", type=positive, metavar="N")
-    group.add_argument("--extractor", choices=("rules", "stanza", "corenlp"))
+    group.add_argument("--extractor", choices=EXTRACTORS)
     group.add_argument("--word2vec", metavar="FILE", help="word vectors (default: trained on the training stories)")
     group.add_argument("--no_sweeps", action="store_true", help="leave out the runs that only the plots need")
     add_subsample_options(group)
@@ -73,7 +75,7 @@ def _run(arguments: argparse.Namespace) -> None:
         accelerator = start_accelerator(0, arguments)
         with accelerator.main_process_first():
             runs = datasets.runs()
-        report.run_all(accelerator, runs, output_dir, llm, outputs)
+        run_all(accelerator, runs, output_dir, llm, outputs)
         accelerator.end_training()
         if not accelerator.is_main_process:
             return

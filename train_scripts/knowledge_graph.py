@@ -3,12 +3,14 @@
 import argparse
 import logging
 import sys
+from contextlib import closing
 from pathlib import Path
 
 from ficclaim_core.errors import FicClaimError, first_line
 from ficclaim_core.storage.outputs import Outputs, add_force_option
 from ficclaim_core.terminal import printable, run_command
-from train_scripts.ficver.options import positive
+from train_scripts.common.settings import positive
+from train_scripts.ficver.catalogue import EXTRACTORS
 
 logger = logging.getLogger(__name__)
 
@@ -19,7 +21,7 @@ def main(argv: list[str] | None = None) -> int:
     show = commands.add_parser("show", help="print a story's triples, or draw them")
     show.add_argument("story", type=Path, help="any file that plotcheck reads")
     show.add_argument("--output", type=Path, metavar="PICTURE", help="draw into this .png, .svg or .pdf")
-    show.add_argument("--extractor", choices=("rules", "stanza", "corenlp"), default="rules")
+    show.add_argument("--extractor", choices=EXTRACTORS, default="rules")
     show.add_argument("--clean_graph", action="store_true", help="merge aliases and drop overlapping triples")
     show.add_argument("--max_nodes", type=positive, default=150, metavar="N", help="to draw (default: %(default)s)")
     add_force_option(show)
@@ -39,11 +41,8 @@ def _show(arguments: argparse.Namespace) -> None:
     sentences = [sentence.text for sentence in read_document(arguments.story).sentences]
     from modeling_ficver.graphs import GraphReader, draw_graph
 
-    reader = GraphReader(arguments.extractor, arguments.clean_graph)
-    try:
-        graph = reader.graphs([sentences])[0]
-    finally:
-        reader.close()
+    with closing(GraphReader(arguments.extractor, arguments.clean_graph)) as reader:
+        [graph] = reader.graphs([sentences])
     if not graph.nodes:
         raise FicClaimError(f"{arguments.story}: no triple was found. Give a story in English.")
     if arguments.output:

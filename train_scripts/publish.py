@@ -9,10 +9,11 @@ import sys
 from pathlib import Path
 
 from ficclaim_core.errors import FicClaimError
+from ficclaim_core.processes import is_main_process
 from ficclaim_core.terminal import printable, run_command
 from hub_cards import HubError
 from hub_cards.artifacts import Artifact, open_artifact
-from hub_cards.options import add_unlicensed_option, is_main_process
+from hub_cards.options import add_unlicensed_option
 from hub_cards.upload import check_licence, check_repo_id, default_name, upload
 from train_scripts.common.hub import summarise
 

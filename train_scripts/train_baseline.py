@@ -8,8 +8,9 @@ from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import add_llm_arguments, llm_from_arguments
 from hub_cards.options import add_push_options
 from train_scripts.common.hub import run_trainer
+from train_scripts.common.settings import positive
 from train_scripts.ficver.catalogue import BASELINES, TrainingRecipe
-from train_scripts.ficver.options import add_run_options, chosen_recipe, model_options, positive, train_from
+from train_scripts.ficver.options import add_run_options, chosen_recipe, model_options, train_from
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -30,9 +31,8 @@ def main(argv: list[str] | None = None) -> int:
 def _train(arguments: argparse.Namespace, recipe: TrainingRecipe) -> None:
     if arguments.lora_rank and arguments.model != "blind":
         raise FicClaimError(f"The {arguments.model} baseline has no encoder to train. Leave --lora_rank out.")
-    if arguments.model != "blind" and (
-        arguments.hard_sentences or arguments.encoder_from or arguments.own_encoder_name
-    ):
+    names_encoder = arguments.encoder_from or arguments.own_encoder_name
+    if arguments.model != "blind" and (arguments.hard_sentences or names_encoder):
         raise FicClaimError("--hard_sentences, --own_encoder and --encoder_from go with --model blind. Leave them out.")
     recipe = replace(recipe, hard_sentences=arguments.hard_sentences)
     recipe = recipe.changed(**model_options(arguments, "max_words"), noise_seed=arguments.seed)

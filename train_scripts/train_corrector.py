@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from importlib.util import find_spec
 from pathlib import Path
+from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from evigenerate.correction.masking import (
@@ -187,9 +188,7 @@ def run(arguments: argparse.Namespace, outputs: Outputs) -> None:
             return [model(**batch).loss.item()] * len(batch["labels"])
 
         held_out = splits.validation
-        return -sum(predict(accelerator, held_out, collate, losses, EVALUATION_BATCH, lengths(held_out))) / len(
-            held_out
-        )
+        return -fmean(predict(accelerator, held_out, collate, losses, EVALUATION_BATCH, lengths(held_out)))
 
     def encode(claims: list[Claim]) -> dict[str, Any]:
         return dict(tokenizer([read(claim) for claim in claims], padding=True, return_tensors="pt"))

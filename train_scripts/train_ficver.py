@@ -7,18 +7,13 @@ from dataclasses import replace
 from ficclaim_core.errors import FicClaimError
 from hub_cards.options import add_push_options
 from train_scripts.common.hub import run_trainer
-from train_scripts.ficver.catalogue import ARCHITECTURES, TrainingRecipe
-from train_scripts.ficver.options import (
-    add_run_options,
-    chosen_recipe,
-    model_options,
-    train_from,
-    whole_number,
-)
+from train_scripts.common.settings import whole_number
+from train_scripts.ficver.catalogue import ARCHITECTURES, EXTRACTORS, TrainingRecipe
+from train_scripts.ficver.options import add_run_options, chosen_recipe, model_options, train_from
 
 _CHOICES = {
     "gnn": (("gatv2", "gcn", "none"), "the graph network"),
-    "extractor": (("rules", "stanza", "corenlp"), "where the triples come from"),
+    "extractor": (EXTRACTORS, "where the triples come from"),
     "node_features": (("embedding", "one_hot"), "a node's input"),
     "edge_features": (("embedding", "word2vec"), "a relation's input"),
     "readout": (("sentence", "pooled"), "each sentence's own nodes, or one vector for the story"),

@@ -1,6 +1,7 @@
 """The size of each extractor's graphs, beside the paper's: `python -m benchmarks.ficver.graphs`. It needs CoreNLP."""
 
 import argparse
+from contextlib import closing
 from itertools import islice
 
 from benchmarks.inputs import add_data_argument, data_folder
@@ -20,11 +21,8 @@ def main() -> None:
     stories = [[sentence.text for sentence in Document(post["text"]).sentences] for post in posts]
     rows = [{"graphs": "the paper's, by CoreNLP", "stories": 1000, "nodes": 99, "edges": 108, "components": 15}]
     for extractor in ("corenlp", "rules"):
-        reader = GraphReader(extractor)
-        try:
+        with closing(GraphReader(extractor)) as reader:
             means = {name: round(mean) for name, mean in mean_statistics(reader.graphs(stories)).items()}
-        finally:
-            reader.close()
         rows.append({"graphs": f"`--extractor {extractor}`", "stories": len(stories), **means})
     record("ficver-graphs", f"python -m benchmarks.ficver.graphs --stories {options.stories}", {"sizes": rows})
 

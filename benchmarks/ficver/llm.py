@@ -18,6 +18,7 @@ from train_scripts.ficver.catalogue import MODELS, Experiment
 from train_scripts.ficver.results import read_results
 from train_scripts.ficver.table import report
 from train_scripts.ficver.table.presets import TableRun
+from train_scripts.ficver.table.running import run_all
 
 TEST_STORIES = 30
 FIGURES = {
@@ -39,7 +40,7 @@ def measure(arguments: argparse.Namespace) -> None:
         for config in DEFAULT_CONFIGS
     ]
     folder = plan.output_dir / "llm"
-    report.run_all(start_accelerator(0), runs, folder, llm_from_arguments(arguments))
+    run_all(start_accelerator(0), runs, folder, llm_from_arguments(arguments))
     rows, splits = [], {}
     for run in runs:
         results, config = read_results(run.folder(folder)) or {}, run.experiment.config

@@ -4,16 +4,16 @@ It builds the datasets, resumes, and records every run that OUT holds.
 """
 
 import argparse
-import json
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from benchmarks.ficver.plan import TablePlan
 from benchmarks.inputs import add_data_argument, data_folder
 from benchmarks.record import RESULTS, ROOT, record
-from ficclaim_core.storage.files import write_json
+from ficclaim_core.storage.files import read_json, write_json
 from ficclaim_core.storage.outputs import Outputs
 from ficclaim_core.terminal import run_command
 from ficclaim_dataset.recipe import DEFAULT_CONFIGS
@@ -23,6 +23,7 @@ from train_scripts.ficver.experiment import run_experiment
 from train_scripts.ficver.results import Cells, read_results
 from train_scripts.ficver.table import report
 from train_scripts.ficver.table.presets import BATCH_SUFFIX, PAPER_CONFIGS, PAPER_F1
+from train_scripts.ficver.table.running import run_all
 from train_scripts.ficver.table.significance import welch
 
 HEADLINE = ("regex", "textcnn", "paper-gatv2", "ficver-none", "ficver-gatv2", "blind", "improved-none")
@@ -54,7 +55,7 @@ def ablation_rows(cells: Cells) -> report.Rows:
                 sides = [cells.get((config, f"{family}-{name}"), []) for name in (graph, "none")]
                 ours, plain = ([run["f1_at_chosen_threshold"] for run in runs] for runs in sides)
                 if (p_value := welch(ours, plain)) is not None:
-                    changes[config] = f"{sum(ours) / len(ours) - sum(plain) / len(plain):+.3f} (p {p_value:.1g})"
+                    changes[config] = f"{fmean(ours) - fmean(plain):+.3f} (p {p_value:.1g})"
             if changes:
                 rows.append({"architecture": family, "graph": heading} | changes)
     return rows
@@ -79,7 +80,7 @@ def publish(plan: TablePlan) -> None:
     stories = report.story_lists(plan.output_dir)
     if encoder := read_results(plan.encoder_folder):
         details.append(run_details("encoder", [encoder]))
-        stories["encoder"] = json.loads((plan.encoder_folder / "stories.json").read_text("utf-8"))
+        stories["encoder"] = read_json(plan.encoder_folder / "stories.json")
     # The configs with ten errors and more appear in a plot only.
     tables = report.tables({key: runs for key, runs in cells.items() if key[0] in DEFAULT_CONFIGS})
     summary = summary_rows(cells)
@@ -101,7 +102,7 @@ def measure(arguments: argparse.Namespace) -> None:
         needs_encoder = any(run.experiment.encoder_from == str(plan.encoder_folder) for run in runs)
         if needs_encoder and not read_results(plan.encoder_folder):
             run_experiment(accelerator, plan.encoder(), plan.encoder_folder)
-        report.run_all(accelerator, runs, plan.output_dir)
+        run_all(accelerator, runs, plan.output_dir)
     publish(plan)
 
 

@@ -101,14 +101,11 @@ def _busy_seconds(browser: Any) -> float:
 def main(argv: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     add_data_argument(parser)
-    parser.add_argument("--keep", type=Path, help="an empty folder in which to keep the app's books and the exports")
     options = parser.parse_args(argv)
 
     def run() -> None:
         with tempfile.TemporaryDirectory() as scratch:
-            rows = measure(
-                data_folder(options.data, "books") / "novels" / BOOK, (options.keep or Path(scratch)).resolve()
-            )
+            rows = measure(data_folder(options.data, "books") / "novels" / BOOK, Path(scratch).resolve())
         record("report_speed", "python -m benchmarks.reports.speed DATA", {"steps": rows})
 
     return run_command("report_speed", run)

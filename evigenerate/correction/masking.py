@@ -6,13 +6,12 @@ from collections.abc import Collection, Sequence
 from evigenerate.text import WORD, most_relevant, readable, words_of
 
 SENTINELS = 100
-RANDOM_MASK_SHARE = 0.5
 EVIDENCE_WORDS = 100
 
 
-def random_mask(claim: str, chance: random.Random, share: float = RANDOM_MASK_SHARE) -> str:
-    """For training: hide each word with probability `share`."""
-    return _mask(claim, {index for index, _ in enumerate(WORD.finditer(claim)) if chance.random() < share})
+def random_mask(claim: str, chance: random.Random) -> str:
+    """For training: hide each word or not, as a coin falls."""
+    return _mask(claim, {index for index, _ in enumerate(WORD.finditer(claim)) if chance.random() < 0.5})
 
 
 def heuristic_mask(claim: str, evidence: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 
 from evigenerate.text import FUNCTION_WORDS
 from ficclaim_core.errors import FicClaimError, first_line
+from ficclaim_core.models.embedding import Embedder
 from ficclaim_core.text.tagging import Token, tag_sentence
 
 BUILT_IN = "built-in"
@@ -25,10 +26,7 @@ def keyphrases(claims: Sequence[str]) -> Hints:
     """The phrases whose embeddings lie nearest to their claim's, as KeyBERT chooses them."""
     candidates = noun_phrases(claims)
     texts = list(dict.fromkeys([*claims, *(phrase for phrases in candidates for phrase in phrases)]))
-    try:
-        vectors = dict(zip(texts, _embedder().embed(texts), strict=True))
-    except ImportError:
-        raise FicClaimError("Keyphrase hints need a library. Run `pip install sentence-transformers`.") from None
+    vectors = dict(zip(texts, Embedder().embed(texts), strict=True))
     return [
         sorted(phrases, key=lambda phrase: -float(vectors[phrase] @ vectors[claim]))[:MOST_KEYPHRASES]
         for claim, phrases in zip(claims, candidates, strict=True)
@@ -59,12 +57,6 @@ def _phrases(claim: str) -> list[str]:
 
     runs = (list(run) for nominal, run in groupby(tag_sentence(claim), is_nominal) if nominal)
     return list(dict.fromkeys(claim[run[0].start : run[-1].end] for run in runs))
-
-
-def _embedder() -> Any:
-    from ficclaim_core.models.embedding import Embedder
-
-    return Embedder()
 
 
 @cache

@@ -46,7 +46,7 @@ FOR_AN_LLM = RetrievalConfig(sentences=60, words=950, support_bar=0.5)
 """An LLM reads more at once, and says UNKNOWN by itself."""
 
 
-class Passage(NamedTuple):
+class SourcePassage(NamedTuple):
     span: Span
     text: str
     """What models read: the sentence, with who is meant in place of its pronouns."""
@@ -78,9 +78,9 @@ class Retriever:
         return cls(documents, config)
 
     @cached_property
-    def passages(self) -> list[Passage]:
+    def passages(self) -> list[SourcePassage]:
         return [
-            Passage(sentence.span, _with_names(story, index, self.config.pronoun_confidence))
+            SourcePassage(sentence.span, _with_names(story, index, self.config.pronoun_confidence))
             for story in self._stories
             for index, sentence in enumerate(story)
         ]
@@ -137,9 +137,8 @@ def _with_names(story: Story, index: int, least_confidence: float) -> str:
         if not mention.is_pronoun or mention.confidence < least_confidence:
             continue
         if token.text.lower() in _REPLACED:
-            owns = token.tag == "PRP$" and any(
-                each.tag[:2] in ("NN", "JJ", "CD") for each in tokens[mention.last :][:1]
-            )
+            following = tokens[mention.last : mention.last + 1]
+            owns = token.tag == "PRP$" and any(each.tag[:2] in ("NN", "JJ", "CD") for each in following)
             text = text[: token.start] + name + "'s" * owns + text[token.end :]
         elif token.text.lower() in _GLOSSED and text[token.end :].startswith(" "):
             text = f"{text[: token.end]} ({name}){text[token.end :]}"

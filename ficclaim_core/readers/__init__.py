@@ -59,8 +59,7 @@ def document_from_text(text: str, file: str | None = None) -> Document:
         text: The story. Offsets refer to it.
         file: The name that its spans carry.
     """
-    limits.check_length(file or "the text", limits.count_words(text), len(text))
-    return _finish(plain_draft(text), file)
+    return _finish(plain_draft(limits.checked_text(file or "the text", text)), file)
 
 
 def _story_of(draft: Draft, name: str) -> Document:

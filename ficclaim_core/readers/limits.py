@@ -45,6 +45,11 @@ def read_within_limit(path: Path) -> bytes:
     return read_bytes(path)
 
 
+def checked_text(name: str, text: str) -> str:
+    check_length(name, count_words(text), len(text))
+    return text
+
+
 def check_length(name: str, words: int, characters: int) -> None:
     if words > MOST_WORDS:
         raise too_much(name, MOST_WORDS, "words")

@@ -42,9 +42,6 @@ def test_uncertain_counts_as_wrong():
 def test_masks():
     masked = heuristic_mask("Mara's ship is blue.", "MARA’s ship is red")
     assert corrector_input(masked, "E") == "corrector: claim: Mara's ship is <extra_id_0><extra_id_1> evidence: E"
-    assert (
-        random_mask("Tom is dead.", random.Random(0), share=1) == "<extra_id_0> <extra_id_1> <extra_id_2><extra_id_3>"
-    )
     assert len({random_mask("Tom is not dead yet.", random.Random(seed)) for seed in range(10)}) > 5
 
 

@@ -5,7 +5,7 @@ import random
 import re
 from itertools import combinations
 
-from plotcheck.llm.confirming import control_pairs
+from plotcheck.llm.confirming import control_pairs, pair_request
 from plotcheck.llm.prompting import instructions
 
 STAGES = ("read", "compare", "examine", "confirm")
@@ -101,8 +101,8 @@ class Editor:
 
     def confirm(self, request):
         """It knows the control pairs by heart."""
-        is_error = "eyes were" in request.last or any(second in request.last for _, second in control_pairs()[0])
-        return {"subject": "eyes", "first_says": "", "second_says": "", "contradiction": is_error}
+        slips = [pair_request(*pair)[1]["content"] for pair in control_pairs()[:20]]
+        return {"a": "", "b": "", "same": "eyes were perhaps [brown]" in request.last or request.last in slips}
 
 
 def _quote(line, found):

@@ -55,10 +55,7 @@ def test_a_trainer_replaces_only_its_own_unchanged_files(tmp_path, capsys, train
 def test_a_stored_verifier_opens_and_a_newer_one_is_refused(tmp_path):
     assert [
         prediction.probability > 0.5 for prediction in open_verifier(str(STORED_VERIFIER), None).predict(CASES)
-    ] == [
-        True,
-        False,
-    ]
+    ] == [True, False]
     config = shutil.copytree(STORED_VERIFIER, tmp_path / "newer") / "config.json"
     config.write_text(json.dumps(json.loads(config.read_text("utf-8")) | {"format_version": 2}), "utf-8")
     with pytest.raises(FicClaimError, match="upgrade"):

@@ -9,11 +9,8 @@ from train_scripts.cast.training import train_cast
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--litbank", type=Path, help="a checkout of dbamman/litbank (default: download a pinned commit)"
-    )
-    parser.add_argument(
-        "--output", type=Path, default=SHIPPED_WEIGHTS, help="the file to write (default: the package's)"
-    )
+    add = parser.add_argument
+    add("--litbank", type=Path, help="a checkout of dbamman/litbank (default: download a pinned commit)")
+    add("--output", type=Path, default=SHIPPED_WEIGHTS, help="the file to write (default: the package's)")
     options = parser.parse_args()
     raise SystemExit(run_command("train_scripts.cast", lambda: train_cast(options.litbank, options.output)))

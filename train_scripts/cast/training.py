@@ -12,7 +12,7 @@ import torch
 from ficclaim_core.progress import progress
 from ficclaim_core.storage.files import replacing_file
 from ficclaim_core.text.cast.analysis import find_cast
-from ficclaim_core.text.cast.ranker import SHIPPED_WEIGHTS, Features, Place, Ranker, Rankers
+from ficclaim_core.text.cast.ranker import Features, Place, Ranker, Rankers
 from ficclaim_core.text.document import Document
 from ficclaim_core.text.story import Story
 from train_scripts.cast.litbank import LitBankBook, letters, read_litbank
@@ -22,7 +22,7 @@ _KINDS = {"PER": "person", "FAC": "place", "GPE": "place", "LOC": "place"}
 
 @dataclass(frozen=True)
 class CastTrainingConfig:
-    """Settings of `train_cast`.
+    """Settings of `fit_rankers`.
 
     Args:
         hidden_size: The width of each ranker's one hidden layer.
@@ -50,18 +50,15 @@ class RecordedChoice(NamedTuple):
     right: list[bool]
 
 
-def train_cast(
-    litbank: Path | None = None, output: Path = SHIPPED_WEIGHTS, config: CastTrainingConfig | None = None
-) -> None:
+def train_cast(litbank: Path | None, output: Path) -> None:
     """Train the rankers on the books that are not held out, and write them as one safetensors file.
 
     Args:
-        litbank: A checkout of LitBank. By default, a pinned commit is downloaded.
-        output: The file to write. By default, the one that the package ships.
-        config: The settings, if not the default ones.
+        litbank: A checkout of LitBank. With None, a pinned commit is downloaded.
+        output: The file to write.
     """
     books = [book for book in read_litbank(litbank) if not book.is_held_out]
-    rankers = fit_rankers(books, config or CastTrainingConfig())
+    rankers = fit_rankers(books, CastTrainingConfig())
     with replacing_file(output) as draft:
         draft.write_bytes(rankers.to_bytes())
 

@@ -8,10 +8,11 @@ from pathlib import Path
 from safetensors import SafetensorError
 
 from ficclaim_core.errors import FicClaimError, first_line
+from ficclaim_core.processes import is_main_process
 from ficclaim_core.storage.outputs import Outputs
 from ficclaim_core.terminal import run_command
 from hub_cards.artifacts import model_files, open_artifact
-from hub_cards.options import check_push, is_main_process, push_if_asked
+from hub_cards.options import check_push, push_if_asked
 from hub_cards.runs import Record, Run
 from train_scripts.claims.results import claims_run
 from train_scripts.ficver.results import ficver_run

@@ -36,6 +36,22 @@ class TrainingSettings:
         return self.learning_rate * min(0.1 + share_done / WARMUP_SHARE, 1 - share_done)
 
 
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def whole_number(text: str) -> int:
+    return 0 if text == "0" else positive(text)
+
+
+def probability(text: str) -> float:
+    if not 0 <= float(text) <= 1:
+        raise argparse.ArgumentTypeError(f"{text} is not a number from 0 to 1")
+    return float(text)
+
+
 def add_training_options(parser: argparse.ArgumentParser, defaults: TrainingSettings) -> None:
     group = parser.add_argument_group("training")
     group.add_argument("--output_dir", type=Path, required=True, help="where the model goes; a killed run resumes")

@@ -74,6 +74,7 @@ _PAPER_OPTIONS = {
     "dropout": 0.2,
 }
 PAPER_THRESHOLD = 0.3
+EXTRACTORS = ("rules", "stanza", "corenlp")
 NLI_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 
 ARCHITECTURES = {

@@ -7,6 +7,7 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -44,10 +45,7 @@ Item = list[tuple[Example, Window]]
 
 
 def load_splits(
-    dataset: str,
-    config: str,
-    max_train_stories: int | None = None,
-    max_eval_stories: int | None = None,
+    dataset: str, config: str, max_train_stories: int | None = None, max_eval_stories: int | None = None
 ) -> dict[str, list[Example]]:
     """The three splits. A limit keeps the first stories of a split, each with all its versions."""
     import datasets
@@ -81,13 +79,10 @@ def examples_of(rows: Iterable[dict[str, Any]]) -> list[Example]:
         if not row["sentences"] or len(row["sentences"]) != len(row["labels"]):
             raise FicClaimError(f"Row {row['id']} does not have one label for each sentence. Build the dataset again.")
         sentences = [texts.setdefault(sentence, sentence) for sentence in row["sentences"]]
-        evidence = (
-            dict(zip(row["error_indices"], row["evidence_indices"], strict=True)) if row.get("evidence_indices") else {}
-        )
+        cited, edited = row.get("evidence_indices"), row.get("edited_indices") or []
+        evidence = dict(zip(row["error_indices"], cited, strict=True)) if cited else {}
         labels = np.array(row["labels"], dtype=bool)
-        examples.append(
-            Example(row["id"], row["story_id"], sentences, labels, evidence, row.get("edited_indices") or [])
-        )
+        examples.append(Example(row["id"], row["story_id"], sentences, labels, evidence, edited))
     return examples
 
 
@@ -113,10 +108,8 @@ def hard_sentences(examples: Sequence[Example]) -> list[Example]:
 
 
 def add_features(processor: FicVerProcessor, examples: Sequence[Example]) -> None:
-    try:
+    with closing(processor.reader):
         prepared = processor.prepare([example.sentences for example in examples])
-    finally:
-        processor.reader.close()
     for example, windows in zip(examples, prepared, strict=True):
         example.windows = windows
 

@@ -8,24 +8,16 @@ from ficclaim_core.models.embedding import DEFAULT_ENCODER
 from ficclaim_core.storage.outputs import add_force_option
 from ficclaim_core.terminal import printable
 from train_scripts.common.hub import model_outputs
-from train_scripts.common.settings import add_tracker_option, add_training_options, settings_from, start_accelerator
+from train_scripts.common.settings import (
+    add_tracker_option,
+    add_training_options,
+    positive,
+    probability,
+    settings_from,
+    start_accelerator,
+    whole_number,
+)
 from train_scripts.ficver.catalogue import Experiment, TrainingRecipe
-
-
-def positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
-    return int(text)
-
-
-def whole_number(text: str) -> int:
-    return 0 if text == "0" else positive(text)
-
-
-def probability(text: str) -> float:
-    if not 0 <= float(text) <= 1:
-        raise argparse.ArgumentTypeError(f"{text} is not a number from 0 to 1")
-    return float(text)
 
 
 def chosen_recipe(

@@ -27,6 +27,7 @@ _MATTER = {
     **dict.fromkeys("toc landmarks page-list loi lot".split(), draft.CONTENTS),
     **dict.fromkeys("cover titlepage halftitlepage imprint dedication".split(), draft.FRONT_MATTER),
     **dict.fromkeys("colophon acknowledgments bibliography glossary index".split(), draft.BACK_MATTER),
+    "copyright-page": draft.FRONT_MATTER,
 }
 _STORY = frozenset("prologue epilogue chapter".split())
 _HIDDEN = re.compile(r"(?i)display\s*:\s*none")
@@ -46,8 +47,7 @@ _MISLEADING = re.compile(r"(?i)<!DOCTYPE[^<>\[]*\[(?:[^\]]{0,5000})\]\s*>|</(?:b
 def read_html(data: bytes, name: str) -> Draft:
     source = decode_text(data, name)
     if not re.search(r"<[a-zA-Z!]", source):
-        limits.check_length(name, limits.count_words(source), len(source))
-        return plain_draft(source)
+        return plain_draft(limits.checked_text(name, source))
     if len(data) > limits.LARGEST_UNPACKED:
         raise limits.too_much(name, limits.LARGEST_UNPACKED // 1_000_000, "MB of text and markup")
     writer = DraftWriter(name)
@@ -110,8 +110,6 @@ def _matter(element: Element, types: set[str]) -> str | None:
     if element.tag == "nav" or (element.tag == "p" and _is_contents_entry(element)):
         return draft.CONTENTS
     reason = next((reason for kind, reason in _MATTER.items() if kind in types), None)
-    if reason is None and "copyright-page" in types:
-        reason = draft.FRONT_MATTER
     return None if reason is None or any(_types(inner) & _STORY for inner in element.iter("*")) else reason
 
 

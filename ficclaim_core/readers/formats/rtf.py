@@ -35,7 +35,7 @@ _STYLE = re.compile(rb"\\s(\d{1,9})[\\ ][^{};]{0,1000}?\b(?i:(heading(?: \d)?|ti
 
 
 @dataclass
-class _Group:
+class _RtfGroup:
     """What holds until the closing brace."""
 
     destination: str | None = None
@@ -56,7 +56,7 @@ class _RtfReader:
     def __init__(self, data: bytes, name: str) -> None:
         self._data = data
         self._writer = DraftWriter(name)
-        self._groups = [_Group()]
+        self._groups = [_RtfGroup()]
         self._is_heading_style = {int(match[1]): bool(match[2]) for match in _STYLE.finditer(data, 0, 500_000)}
         self._encoding = "cp1252"
         self._font_encodings: dict[int, str] = {}
@@ -121,7 +121,7 @@ class _RtfReader:
         else:
             self._set(group, word, number)
 
-    def _set(self, group: _Group, word: str, number: int) -> None:
+    def _set(self, group: _RtfGroup, word: str, number: int) -> None:
         match word:
             case "deleted" | "mvf":
                 group.deleted = bool(number)

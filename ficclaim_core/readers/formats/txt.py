@@ -3,7 +3,7 @@
 import re
 
 from ficclaim_core.readers.draft import COMMENTS, FOOTNOTES, Draft, blocks_between
-from ficclaim_core.readers.limits import check_length, count_words
+from ficclaim_core.readers.limits import checked_text
 from ficclaim_core.readers.marked import MarkedText, trimmed
 from ficclaim_core.storage.files import decode_text
 
@@ -11,9 +11,7 @@ _NOTE_MARK = re.compile(r"\[(?:[a-z]{1,2}|\d{1,3})\]")
 
 
 def decode_within_limits(data: bytes, name: str) -> str:
-    text = decode_text(data, name)
-    check_length(name, count_words(text), len(text))
-    return text
+    return checked_text(name, decode_text(data, name))
 
 
 def plain_draft(text: str) -> Draft:

@@ -1,29 +1,21 @@
-"""Runs what is not yet done of a table, and reports every run that its folder holds."""
+"""The tables and plots of every run that a table's folder holds."""
 
-import logging
 from collections import defaultdict
-from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
 from statistics import fmean
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.llm import LLM
 from ficclaim_core.storage.files import read_json, write_json, write_text
 from ficclaim_core.storage.outputs import Outputs
 from ficclaim_core.storage.tables import markdown_table
 from ficclaim_dataset.recipe import DEFAULT_CONFIGS, MIXED
 from train_scripts.ficver.catalogue import MODELS
-from train_scripts.ficver.results import FORMAT_VERSION, RESULTS, Cells, dataset_record, read_results
+from train_scripts.ficver.results import FORMAT_VERSION, RESULTS, Cells, read_results
 from train_scripts.ficver.table.plots import draw_plots
-from train_scripts.ficver.table.presets import BATCH_SUFFIX, PAPER_CONFIGS, PAPER_F1, TableRun
+from train_scripts.ficver.table.presets import BATCH_SUFFIX, PAPER_CONFIGS, PAPER_F1
 from train_scripts.ficver.table.significance import half_interval, welch
-
-if TYPE_CHECKING:
-    from accelerate import Accelerator
-
-logger = logging.getLogger(__name__)
 
 Rows = list[dict[str, Any]]
 
@@ -37,41 +29,6 @@ _WHERE_KNOWN = {
     "evidence accuracy": "evidence_accuracy",
     "clean stories flagged": "clean_stories_flagged",
 }
-
-
-def is_done(run: TableRun, output_dir: Path, llm: LLM | None = None) -> bool:
-    """Whether the run's results are there. Results of other data or settings are never mixed in, or replaced."""
-    results = read_results(run.folder(output_dir))
-    if results is None:
-        return False
-    experiment = run.experiment
-    fingerprint = dataset_record(experiment.dataset, experiment.config)["fingerprint"]
-    asked = results["llm"]
-    other_llm = asked and llm and asked["model"] != llm.model
-    other_settings = any(results["experiment"].get(name) != value for name, value in experiment.record().items())
-    if other_settings or results["dataset"]["fingerprint"] != fingerprint or other_llm:
-        raise FicClaimError(
-            f"{run.folder(output_dir)}: holds a run with other data or settings. Delete it, or change --output_dir."
-        )
-    return not (asked and asked["unanswered"])
-
-
-def run_all(
-    accelerator: "Accelerator",
-    runs: Sequence[TableRun],
-    output_dir: Path,
-    llm: LLM | None = None,
-    outputs: Outputs | None = None,
-) -> None:
-    from train_scripts.ficver.experiment import run_experiment
-    from train_scripts.ficver.features import FeatureStore
-
-    store = FeatureStore()
-    waiting = [run for run in runs if not is_done(run, output_dir, llm)]
-    for number, run in enumerate(waiting, start=len(runs) - len(waiting) + 1):
-        if accelerator.is_main_process:
-            logger.info(f"Run {number} of {len(runs)}: {run.folder(Path()).relative_to('runs').as_posix()}")
-        run_experiment(accelerator, run.experiment, run.folder(output_dir), llm, store, outputs)
 
 
 def gather(output_dir: Path) -> Cells:
