@@ -45,7 +45,7 @@ class MinedPair(NamedTuple):
     later: str
     kind: str | None
     is_first: bool
-    """The likeliest pair of its slip."""
+    """The likeliest pair of its slip. A value in an added clause is never first: natural slips teach more."""
     twin: str | None = None
     """`later` with harmless words in place of the slip."""
 
@@ -82,12 +82,12 @@ def mine_pairs(model: FicVerBookModel, faulty: FaultyStory) -> Iterator[MinedPai
             continue
         if slip is not None and shown.count((source, slip)) < PAIRS_PER_SLIP:
             twin = _twin(faulty.slips[slip], later) if source == SENTENCE else None
-            is_first = (source, slip) not in shown
+            is_first = (source, slip) not in shown and (source == SENTENCE or not faulty.slips[slip].twin)
             yield MinedPair(source, suspect.prior, earlier, later, faulty.slips[slip].kind, is_first, twin)
             shown.append((source, slip))
-        # A changed sentence may contradict more than its listed evidence, unless every mention of its fact is marked.
+        # A changed sentence may contradict more than its listed evidence. Only a name's uses are all known.
         elif slip is None and (
-            changed.isdisjoint((suspect.passage, suspect.evidence)) or (faulty.facts and source != SENTENCE)
+            changed.isdisjoint((suspect.passage, suspect.evidence)) or (faulty.facts and source == NAME)
         ):
             yield MinedPair(source, suspect.prior, earlier, later, None, False)
 
