@@ -1,63 +1,131 @@
-"""Asks a model one narrow question about pairs of sentences, in three forms, to find what a small one can answer.
+"""Asks a model one narrow question about the default engine's doubtful findings, in five forms.
 
-python -m benchmarks.llm.pairs DATA --name llm-2b-pairs --limit 20 --llm MODEL --base-url URL
+python -m benchmarks.llm.pairs --llm MODEL --base-url URL [--forms NAME ...]
 
-Each item gives a pair that contradicts, and a harmless one that looks as if it did. A killed run resumes.
+The pairs are the 40 with which plotcheck tests a small model. The figures join those of other
+models in `llm-pairs.json`.
+A killed run resumes.
 """
 
 import argparse
-import random
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
-from benchmarks.inputs import add_data_argument, data_folder
-from benchmarks.record import record
+from benchmarks.record import RESULTS, record
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.llm import add_llm_arguments, llm_from_arguments
+from ficclaim_core.llm import LLM, add_llm_arguments, llm_from_arguments
 from ficclaim_core.llm.structured import Structured
-from ficclaim_core.storage.files import read_json_lines
+from ficclaim_core.storage.files import read_json
 from ficclaim_core.terminal import run_command
-from plotcheck.llm.confirming import CONFIRM, pair_request
+from plotcheck.llm.confirming import CONFIRM, control_pairs
 from plotcheck.llm.prompting import instructions
 from plotcheck.llm.replies import PairReply
 
+_VALUE = re.compile(r"\[(.*?)\]")
 
-class YesOrNo(Structured):
+
+class Contradiction(Structured):
     contradiction: bool
 
 
-_YES_OR_NO = (
-    "Do these two sentences from one story contradict each other, so that both cannot be true? "
-    'Reply with JSON alone: {"contradiction": true or false}'
-)
-FORMS: dict[str, tuple[str, type[YesOrNo | PairReply]]] = {
-    "yes or no": (_YES_OR_NO, YesOrNo),
-    "both values, then yes or no": (instructions(CONFIRM.prompt).partition("\n\nExamples")[0], PairReply),
-    "the same, after worked examples": (instructions(CONFIRM.prompt), PairReply),
+class Same(Structured):
+    same: bool
+
+
+class Blank(Structured):
+    blank: str
+
+
+def _value(passage: str) -> str:
+    return _VALUE.findall(passage)[0]
+
+
+@dataclass(frozen=True)
+class Form:
+    task: str
+    schema: type[Structured]
+    shown: tuple[str, str] = (r"[\1]", r"[\1]")
+    """What stands for the value in each passage."""
+    example_reply: Callable[[str, bool], dict[str, Any]] | None = None
+    """From a worked example's first value and its answer. Without it, no examples are added."""
+
+    def question(self, first: str, second: str) -> str:
+        return f"A: {_VALUE.sub(self.shown[0], first)}\nB: {_VALUE.sub(self.shown[1], second)}"
+
+    @property
+    def system(self) -> str:
+        if not (reply := self.example_reply):
+            return self.task
+        examples = (
+            f"{self.question(first, second)}\n{json.dumps(reply(_value(first), json.loads(answer)['same']))}"
+            for first, second, answer in re.findall(r"A: (.*)\nB: (.*)\n(.*)", instructions(CONFIRM.prompt))
+        )
+        return f"{self.task} Reply with JSON alone.\n\nExamples:\n" + "\n\n".join(examples)
+
+
+FORMS = {
+    "contradiction": Form(
+        "Do these two passages from one story contradict each other, so that both cannot be true? "
+        'Reply with JSON alone: {"contradiction": true or false}',
+        Contradiction,
+        (r"\1", r"\1"),
+    ),
+    "cloze": Form(
+        "A and B are passages from one story. Fill the blank in B, if A tells what belongs there. If B is about "
+        'another thing, person or occasion, answer "unknown".',
+        Blank,
+        (r"\1", "___"),
+        lambda value, same: {"blank": value if same else "unknown"},
+    ),
+    "hidden": Form(
+        "A and B are passages from one story, each with a blank. Do the two blanks stand for the same fact about the "
+        "same thing or person, so that the same word must fill both?",
+        Same,
+        ("___", "___"),
+        lambda _, same: {"same": same},
+    ),
+    "marked": Form(
+        "A and B are passages from one story. The words in brackets differ. Do they describe the same thing or "
+        "person, so that the author has made a slip?",
+        Same,
+        example_reply=lambda _, same: {"same": same},
+    ),
+    "noted": Form(instructions(CONFIRM.prompt), PairReply),
 }
+
+
+def confirmed(llm: LLM, name: str) -> str:
+    """How many of the slips, and of the harmless pairs."""
+    form, pairs = FORMS[name], control_pairs()
+    asked = [
+        [{"role": "system", "content": form.system}, {"role": "user", "content": form.question(*x)}] for x in pairs
+    ]
+    replies = llm.chat(asked, max_tokens=CONFIRM.longest_reply, schema=form.schema, label=name)
+    answers = [each.ok and list(dict(form.schema.parse(each.text)).values())[-1] for each in replies]
+    agrees = [
+        _value(first).lower() in answer.lower() if isinstance(answer, str) else answer
+        for answer, (first, _) in zip(answers, pairs, strict=True)
+    ]
+    half = len(pairs) // 2
+    return f"{sum(agrees[:half])} and {sum(agrees[half:])}"
 
 
 def measure(options: argparse.Namespace) -> None:
     if (llm := llm_from_arguments(options)) is None:
         raise FicClaimError("There is no model to measure. Give --llm MODEL.")
-    pairs = data_folder(options.data) / "planted" / "training_pairs.jsonl"
-    items = [item for item in read_json_lines(pairs) if item.get("decoy")]
-    items = random.Random(0).sample(items, len(items))[: options.limit]
-    rows = []
-    for name, (system, form) in FORMS.items():
-        row: dict[str, str] = {"question": name}
-        for heading, version in (("errors confirmed", "broken"), ("harmless pairs confirmed", "decoy")):
-            asked = [[{"role": "system", "content": system}, pair_request(x["earlier"], x[version])[1]] for x in items]
-            replies = llm.chat(asked, max_tokens=CONFIRM.longest_reply, schema=form, label=name)
-            row[heading] = f"{sum(each.ok and form.parse(each.text).contradiction for each in replies)} of {len(items)}"
-        rows.append(row)
-        print(row, flush=True)
-    given = f"--name {options.name} --limit {options.limit} --llm {llm.model} --base-url URL"
-    record(options.name, f"python -m benchmarks.llm.pairs DATA {given}", {"forms": rows})
+    path = RESULTS / "llm-pairs.json"
+    rows = {row["model"]: row for row in read_json(path)["tables"]["forms"]} if path.exists() else {}
+    row = rows.setdefault(llm.model, {"model": llm.model} | dict.fromkeys(FORMS, "not run"))
+    row |= {name: confirmed(llm, name) for name in options.forms}
+    print(row)
+    record(path.stem, "python -m benchmarks.llm.pairs --llm MODEL --base-url URL", {"forms": list(rows.values())})
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    add_data_argument(parser)
-    parser.add_argument("--name", required=True, help="of the results file")
-    parser.add_argument("--limit", type=int, default=100, help="how many items to draw")
+    parser.add_argument("--forms", nargs="+", choices=FORMS, default=list(FORMS))
     add_llm_arguments(parser)
     raise SystemExit(run_command("llm_pairs", lambda: measure(parser.parse_args())))

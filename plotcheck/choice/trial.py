@@ -10,6 +10,7 @@ from ficclaim_core.readers import document_from_text
 from plotcheck.choice.saved import Choice
 from plotcheck.findings import Finding
 from plotcheck.llm import CheckSettings, LLMEngine, Pace, usage_line
+from plotcheck.llm.confirming import ask_pairs, control_pairs, unfitness
 from plotcheck.reports.wording import counted
 
 # One slip may be missed, and one false alarm raised.
@@ -26,6 +27,8 @@ class Trial:
     unchecked: str | None
     """Why some of the story went unchecked, if any did."""
     usage: str
+    unfit: str | None = None
+    """After a failure, why it is of no use for narrow questions either, if it is not."""
 
     @property
     def passed(self) -> bool:
@@ -41,17 +44,23 @@ class Trial:
             self.usage,
             f"{self.choice.model} {'passed' if self.passed else 'failed'} its trial: it caught {len(self.caught)} of "
             f"{len(self.caught) + len(self.missed)} slips, with {counted(len(self.false_alarms), 'false alarm')}. "
-            + (
-                "A book is harder than this story."
-                if self.passed
-                else "It will not be given your book to read. The default engine will read it, and this model will "
-                "only be asked about doubtful findings, which may add nothing. A larger model would find far more."
-            ),
+            + self._outlook,
         ]
+
+    @property
+    def _outlook(self) -> str:
+        if self.passed:
+            return "A book is harder than this story."
+        part = (
+            f"This model would add nothing, since it cannot answer narrow questions either: {self.unfit}."
+            if self.unfit
+            else "This model will only be asked about doubtful findings, which adds a few."
+        )
+        return f"The default engine will read your book. {part} A larger model would find far more."
 
 
 def try_choice(choice: Choice, api_key: str | None = None) -> Trial:
-    """Have the model alone check a story of 500 words, which takes two requests.
+    """Have the model alone check a story of 500 words, in two requests. If it fails, it gets 40 short questions.
 
     Args:
         choice: The model and its server.
@@ -75,7 +84,10 @@ def try_choice(choice: Choice, api_key: str | None = None) -> Trial:
         report.skipped[0].reason if report.skipped else None,
         usage_line(llm),
     )
-    return replace(trial, choice=replace(trial.choice, task="read" if trial.passed else "confirm"))
+    if trial.passed:
+        return replace(trial, choice=replace(trial.choice, task="read"))
+    unfit = unfitness(ask_pairs(llm, control_pairs(), "Trying it on narrow questions"), CheckSettings())
+    return replace(trial, choice=replace(trial.choice, task="confirm"), unfit=unfit, usage=usage_line(llm))
 
 
 def _catches(finding: Finding, slip: dict[str, str]) -> bool:

@@ -1,26 +1,33 @@
-"""Narrow work for a small model: one question about each pair of sentences that the default engine doubts."""
+"""Narrow work for a small model: one question about each pair of values that the default engine doubts."""
 
 import math
+import re
 import tomllib
 from collections.abc import Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 from importlib.resources import files
+from itertools import islice
 from typing import Literal, get_args
 
 from ficclaim_core.errors import FicClaimError
-from ficclaim_core.llm import LLM, Message, Reply
-from ficclaim_core.text.document import Sentence, plain
+from ficclaim_core.llm import LLM, Message, Problem, Reply
+from ficclaim_core.text.document import Sentence, Span, plain
 from plotcheck.engine import Engine, Fact
-from plotcheck.findings import Report, Skipped
+from plotcheck.findings import Finding, Report, Skipped
 from plotcheck.llm.job import Stage
-from plotcheck.llm.prompting import conversation, fenced
+from plotcheck.llm.prompting import instructions
 from plotcheck.llm.replies import PairReply
 from plotcheck.llm.settings import CheckSettings
 from plotcheck.reports.wording import counted
 
 Task = Literal["auto", "read", "confirm"]
+Pair = Sequence[str]
+"""The evidence and the passage, each with its value in brackets."""
 
 CONFIRM = Stage("confirm", "Confirming", PairReply, reply_share=0.3, longest_reply=200)
+# A value's owner is often named a sentence or two before it.
+WORDS_BEFORE, WORDS_AFTER = 20, 10
 
 
 def task_for(llm: LLM, task: Task, settings: CheckSettings) -> Task:
@@ -33,7 +40,7 @@ def task_for(llm: LLM, task: Task, settings: CheckSettings) -> Task:
 
 
 def most_questions(sentences: Sequence[Sentence], settings: CheckSettings) -> int:
-    return math.ceil(sum(len(sentence.text.split()) for sentence in sentences) / settings.words_per_question)
+    return 2 + sum(len(sentence.text.split()) for sentence in sentences) // settings.words_per_question
 
 
 class ConfirmingEngine:
@@ -50,19 +57,20 @@ class ConfirmingEngine:
         self.default_min_confidence = default_engine.default_min_confidence
 
     def check(self, sentences: Sequence[Sentence]) -> Report:
-        unfit = self._unfitness()
+        unfit = unfitness(ask_pairs(self.llm, control_pairs(), "Testing the model, once"), self.settings)
         report, threshold = self.default_engine.check(sentences), self.default_min_confidence
         opening = f"{self.llm.model} did not read the story, being a small model"
         if unfit:
             note = f"{opening}, and its answers were not used: {unfit}. These are the default engine's findings."
             return replace(report, notes=[note, *report.notes])
-        doubtful = (finding for finding in report.findings if finding.confidence < threshold and finding.evidence)
-        asked = sorted(doubtful, key=lambda each: -each.confidence)[: most_questions(sentences, self.settings)]
-        replies = self._ask([(finding.evidence[0].quote, finding.passage.quote) for finding in asked])
-        confirmed = [finding for finding, reply in zip(asked, replies, strict=True) if _confirms(reply)]
+        ranked = sorted(report.findings, key=lambda each: -each.confidence)
+        pairs = ((each, _pair(sentences, each)) for each in ranked if each.confidence < threshold)
+        asked = dict(islice(((each, pair) for each, pair in pairs if pair), most_questions(sentences, self.settings)))
+        replies = dict(zip(asked, ask_pairs(self.llm, list(asked.values())), strict=True))
+        confirmed = [finding for finding, reply in replies.items() if _confirms(reply)]
         skipped = [
             Skipped(finding.passage, f"a suspicion about it got no second look: {reply.reason}")
-            for finding, reply in zip(asked, replies, strict=True)
+            for finding, reply in replies.items()
             if not reply.ok
         ]
         note = (
@@ -75,30 +83,61 @@ class ConfirmingEngine:
     def facts(self, sentences: Sequence[Sentence]) -> list[Fact]:
         return self.default_engine.facts(sentences)
 
-    def _ask(self, pairs: Sequence[Sequence[str]]) -> list[Reply]:
-        requests = [pair_request(*pair) for pair in pairs]
-        return self.llm.chat(requests, max_tokens=CONFIRM.longest_reply, schema=PairReply, label=CONFIRM.label)
 
-    def _unfitness(self) -> str | None:
-        """Most doubtful findings are false, so a model that agrees too readily would only add false alarms."""
-        errors, harmless = (self._ask(pairs) for pairs in control_pairs())
-        if failed := [reply for reply in (*errors, *harmless) if not reply.ok]:
-            return failed[0].reason
-        found, false = (sum(map(_confirms, replies)) for replies in (errors, harmless))
-        if found * 2 >= len(errors) and false <= self.settings.false_controls_allowed:
-            return None
-        return f"in a test it confirmed {found} of {len(errors)} errors and {false} of {len(harmless)} harmless pairs"
-
-
-def control_pairs() -> tuple[list[list[str]], list[list[str]]]:
-    """Those that contradict, and those that only look as if they did."""
+def control_pairs() -> list[Pair]:
+    """The first half are slips, and the second only look as if they were."""
     known = tomllib.loads((files(__package__) / "controls.toml").read_text("utf-8"))
-    return known["errors"], known["harmless"]
+    return [*known["errors"], *known["harmless"]]
 
 
-def _confirms(reply: Reply) -> bool:
-    return reply.ok and PairReply.parse(reply.text).contradiction
+def unfitness(replies: Sequence[Reply], settings: CheckSettings) -> str | None:
+    """Why a model with these replies to the control pairs is of no use, if it is not.
+
+    Most doubtful findings are false, so one that agrees too readily would only add false alarms.
+    """
+    if failed := [reply for reply in replies if reply.problem in (Problem.UNAVAILABLE, Problem.OVER_BUDGET)]:
+        return failed[0].reason
+    half = len(replies) // 2
+    found, false = sum(map(_confirms, replies[:half])), sum(map(_confirms, replies[half:]))
+    if found >= settings.true_controls_needed and false <= settings.false_controls_allowed:
+        return None
+    return f"in a test it confirmed {found} of {half} slips and {false} of {half} harmless pairs"
+
+
+def ask_pairs(llm: LLM, pairs: Sequence[Pair], label: str = CONFIRM.label) -> list[Reply]:
+    requests = [pair_request(*pair) for pair in pairs]
+    return llm.chat(requests, max_tokens=CONFIRM.longest_reply, schema=PairReply, label=label)
 
 
 def pair_request(first: str, second: str) -> list[Message]:
-    return conversation(CONFIRM.prompt, fenced("first", plain(first)), fenced("second", plain(second)))
+    """The examples never vary, so a server reads them once. Each passage is one line, and cannot pass for more."""
+    question = f"A: {plain(first)}\nB: {plain(second)}"
+    return [{"role": "system", "content": instructions(CONFIRM.prompt)}, {"role": "user", "content": question}]
+
+
+def _confirms(reply: Reply) -> bool:
+    return reply.ok and PairReply.parse(reply.text).same
+
+
+def _pair(sentences: Sequence[Sentence], finding: Finding) -> Pair | None:
+    """None unless the finding's fix puts words of its evidence in place of words of its passage."""
+    old, new = (re.findall(r"\w+(?:[-.,:]\w+)*", text) for text in (finding.passage.quote, finding.suggestion or ""))
+    old, new = ([word for word in words if word.lower() not in ("a", "an")] for words in (old, new))
+    changes = [change for change in SequenceMatcher(None, old, new).get_opcodes() if change[0] == "replace"]
+    if not changes or not finding.evidence:
+        return None
+    _, first, last, new_first, new_last = changes[0]
+    evidence = _marked(sentences, finding.evidence[0], new[new_first:new_last])
+    passage = _marked(sentences, finding.passage, old[first:last])
+    return (evidence, passage) if evidence and passage else None
+
+
+def _marked(sentences: Sequence[Sentence], span: Span, words: list[str]) -> str | None:
+    index = next((index for index, sentence in enumerate(sentences) if sentence.span == span), None)
+    value = r"\W+".join(map(re.escape, words))
+    if index is None or not (found := re.search(rf"(?<!\w){value}(?!\w)", sentences[index].text, re.IGNORECASE)):
+        return None
+    earlier = [sentence.text for sentence in sentences[max(0, index - 2) : index]]
+    before = " ".join([*earlier, found.string[: found.start()]]).split(" ")[-WORDS_BEFORE - 1 :]
+    after = found.string[found.end() :].split(" ")[: WORDS_AFTER + 1]
+    return f"{' '.join(before)}[{found[0]}]{' '.join(after)}"

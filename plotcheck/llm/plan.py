@@ -8,11 +8,12 @@ from typing import Any
 from ficclaim_core.llm import LLM, Message, Reply, Usage
 from ficclaim_core.text.document import Sentence
 from plotcheck.llm.comparing import COMPARE, compare, page_limit
-from plotcheck.llm.confirming import CONFIRM, Task, control_pairs, most_questions, task_for
+from plotcheck.llm.confirming import CONFIRM, Task, control_pairs, most_questions, pair_request, task_for, unfitness
 from plotcheck.llm.examining import EXAMINE, TOKENS_PER_SUSPICION, batch_limits, examine
 from plotcheck.llm.job import Job, Stage
 from plotcheck.llm.prompting import conversation
 from plotcheck.llm.reading import READ, chunks_of, notes_wanted, read_chunks
+from plotcheck.llm.replies import PairReply
 from plotcheck.llm.settings import CheckSettings
 from plotcheck.reports.wording import counted
 
@@ -39,8 +40,8 @@ class ReplySizes:
     noted_suspect: float = 28.0
     excerpt: float = 620.0
     verdict: float = 82.0
-    pair: float = 70.0
-    pair_reply: float = 35.0
+    pair: float = 90.0
+    pair_reply: float = 28.0
     page_fill: float = 0.6
 
     def suspects(self, tokens: int) -> float:
@@ -85,11 +86,11 @@ def plan_check(
     """
     pace, settings = pace or Pace(), settings or CheckSettings()
     jobs = [_DryJob(llm, sentences, settings) for sentences in stories if sentences]
-    estimate = _reading_stages if task_for(llm, task, settings) == "read" else _confirming_stages
+    is_reading, sizes = task_for(llm, task, settings) == "read", ReplySizes()
     stages = [
         Usage(each.requests, each.tokens_sent, round(each.tokens_received * pace.wordiness))
         for job in jobs
-        for each in estimate(job, ReplySizes())
+        for each in (_reading_stages(job, sizes) if is_reading else _confirming_stages(job, sizes, job is jobs[0]))
     ]
     is_hosted = llm.server is not None and not llm.server.is_on_this_machine
     speed, at_once = pace.tokens_per_second or (50 if is_hosted else 10), llm.concurrency if is_hosted else 1
@@ -156,9 +157,15 @@ def _expected(job: Job, sizes: ReplySizes) -> list[Usage]:
     ]
 
 
-def _confirming_stages(job: Job, sizes: ReplySizes) -> list[Usage]:
-    """The most that it may ask, since only the default engine's own run would show how many findings it doubts."""
-    count = most_questions(job.story, job.settings) + sum(map(len, control_pairs()))
+def _confirming_stages(job: Job, sizes: ReplySizes, is_first: bool) -> list[Usage]:
+    """As many questions as it may ask, since only the default engine's run would show how many findings it doubts."""
+    tested = [
+        job.llm.cached(pair_request(*pair), max_tokens=CONFIRM.longest_reply, schema=PairReply)
+        for pair in control_pairs()
+    ]
+    count = tested.count(None) if is_first else 0
+    if None in tested or not unfitness([reply for reply in tested if reply], job.settings):
+        count += most_questions(job.story, job.settings)
     return [_stage(job, CONFIRM, count, count * sizes.pair, count * sizes.pair_reply)]
 
 

@@ -10,7 +10,7 @@ from ficclaim_core.llm import Message
 from ficclaim_core.text.document import Sentence, plain
 
 GAP = "[…]"
-_CLOSING_TAG = re.compile(r"<(?=\s*/?\s*(?:manuscript|preceding|notes|suspicions|first|second)\s*>)", re.IGNORECASE)
+_CLOSING_TAG = re.compile(r"<(?=\s*/?\s*(?:manuscript|preceding|notes|suspicions)\s*>)", re.IGNORECASE)
 _REMINDER = "Reply with the JSON alone."
 
 

@@ -131,7 +131,7 @@ class VerdictsReply(Structured):
 
 
 class PairReply(Structured):
-    subject: Prose
-    first_says: Prose
-    second_says: Prose
-    contradiction: bool
+    a: Prose
+    b: Prose
+    """What each value stands for. Saying so first makes a small model's answer better."""
+    same: bool

@@ -26,8 +26,9 @@ class CheckSettings:
     """From here up, a finding of the default engine stands whatever the model says."""
     small_model_billions: float = 10
     """A model with fewer parameters than this is given narrow questions."""
-    words_per_question: int = 250
+    words_per_question: int = 700
     """A small model is asked about one doubtful finding for so many words."""
-    false_controls_allowed: int = 0
-    """How many of the harmless control pairs a small model may confirm, and still be asked."""
+    true_controls_needed: int = 6
+    false_controls_allowed: int = 1
+    """Of the 20 slips and the 20 harmless pairs of its test, how many a small model must and may confirm."""
     chat_part: int = 9000

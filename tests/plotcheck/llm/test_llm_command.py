@@ -91,8 +91,16 @@ def test_a_small_model_is_asked_only_about_doubtful_findings(run, server):
     assert {stage_of(request) for request in server.requests} == {"confirm"}
 
 
+def test_a_small_model_is_tested_once_and_the_estimate_knows_it(run, server):
+    server.script = Editor(confirm={"a": "", "b": "", "same": False})
+    book, options = [BLUE, "Mara's eyes were perhaps brown."], ["--llm-task", "confirm"]
+    expected = run(book, *options, "--dry-run").rows[0]["requests"]
+    assert "0 of 20 slips" in run(book, *options).err and len(server.requests) == pytest.approx(expected, rel=0.1)
+    assert run(book, *options, "--dry-run").rows[0]["requests"] == 0
+
+
 def test_a_small_model_that_agrees_with_everything_adds_no_false_alarms(run, server):
-    server.script = Editor(confirm=lambda request: Editor().confirm(request) | {"contradiction": True})
+    server.script = Editor(confirm=lambda request: Editor().confirm(request) | {"same": True})
     result = run([RED, BLACK, "Ida's coat was red.", "Ida's coat was perhaps blue."], "--llm-task", "confirm")
     assert result.quotes == [BLACK] and "its answers were not used" in result.err
 

@@ -31,9 +31,9 @@ def test_a_reply_that_runs_out_of_tokens_is_cut_off_and_counted(llm):
 
 
 def test_a_narrow_question_is_answered_in_the_form_asked_for(llm):
-    question = pair_request("Mara's eyes were blue.", "Mara's eyes were brown.")
+    question = pair_request("Mara's eyes were [blue].", "Mara's eyes were [brown].")
     [reply] = llm.chat([question], max_tokens=200, schema=PairReply)
-    assert "blue" in PairReply.parse(reply.text).first_says.lower() and llm.meter.usage.requests == 1
+    assert "eye" in PairReply.parse(reply.text).a.lower() and llm.meter.usage.requests == 1
 
 
 def test_a_request_beyond_its_window_is_not_taken_for_read(llm):

@@ -64,6 +64,11 @@ def test_a_model_that_fails_is_named_and_saved_only_on_a_yes_and_for_narrow_work
     assert command("--setup", "--base-url", server.url).code == 0 and load_choice().task == "confirm"
 
 
+def test_a_model_that_cannot_answer_narrow_questions_either_is_said_to_add_nothing(server):
+    server.script = Editor(read={"notes": [], "suspects": []}, confirm={"a": "", "b": "", "same": True})
+    assert "would add nothing" in try_choice(Choice("mock", server.url)).summary[-1]
+
+
 def test_a_trial_is_never_answered_from_the_cache(server):
     server.script = finding(SLIPS)
     assert try_choice(Choice("mock", server.url)).passed
