@@ -52,7 +52,9 @@ def build_model(arguments: argparse.Namespace) -> tuple[Any, Any]:
 
     tokenizer = load_pretrained(AutoTokenizer.from_pretrained, arguments.base_model)
     tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
-    encoder = load_pretrained(AutoModel.from_pretrained, arguments.base_model, dtype=torch.float32)
+    encoder = load_pretrained(
+        AutoModel.from_pretrained, arguments.base_model, dtype=torch.float32, use_safetensors=True
+    )
     encoder.get_input_embeddings().requires_grad_(not arguments.freeze_embeddings)
     speed_up(encoder)
     config = ClaimVerifierConfig(
