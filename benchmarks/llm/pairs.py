@@ -1,6 +1,6 @@
 """Asks a model one narrow question about the default engine's doubtful findings, in five forms.
 
-python -m benchmarks.llm.pairs --llm MODEL --base-url URL [--forms NAME ...]
+python -m benchmarks.llm.pairs --llm MODEL --base-url URL [--trial] [--forms NAME ...]
 
 The pairs are the 40 with which plotcheck tests a small model. The figures join those of other
 models in `llm-pairs.json`.
@@ -20,10 +20,12 @@ from ficclaim_core.llm import LLM, add_llm_arguments, llm_from_arguments
 from ficclaim_core.llm.structured import Structured
 from ficclaim_core.storage.files import read_json
 from ficclaim_core.terminal import run_command
+from plotcheck.choice import Choice, try_choice
 from plotcheck.llm.confirming import CONFIRM, control_pairs
 from plotcheck.llm.prompting import instructions
 from plotcheck.llm.replies import PairReply
 
+TRIAL = "reading"
 _VALUE = re.compile(r"\[(.*?)\]")
 
 
@@ -118,14 +120,21 @@ def measure(options: argparse.Namespace) -> None:
         raise FicClaimError("There is no model to measure. Give --llm MODEL.")
     path = RESULTS / "llm-pairs.json"
     rows = {row["model"]: row for row in read_json(path)["tables"]["forms"]} if path.exists() else {}
-    row = rows.setdefault(llm.model, {"model": llm.model} | dict.fromkeys(FORMS, "not run"))
+    row = rows.setdefault(llm.model, {"model": llm.model} | dict.fromkeys([TRIAL, *FORMS], "not run"))
     row |= {name: confirmed(llm, name) for name in options.forms}
+    if options.trial:
+        trial = try_choice(Choice(llm.model, options.base_url))
+        row[TRIAL] = "unusable reply" if trial.unchecked else f"{len(trial.caught)} and {len(trial.false_alarms)}"
+        print(*trial.summary, sep="\n")
     print(row)
-    record(path.stem, "python -m benchmarks.llm.pairs --llm MODEL --base-url URL", {"forms": list(rows.values())})
+    record(
+        path.stem, "python -m benchmarks.llm.pairs --trial --llm MODEL --base-url URL", {"forms": list(rows.values())}
+    )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--forms", nargs="+", choices=FORMS, default=list(FORMS))
+    parser.add_argument("--trial", action="store_true", help="also have it read the story of `plotcheck --setup`")
     add_llm_arguments(parser)
     raise SystemExit(run_command("llm_pairs", lambda: measure(parser.parse_args())))

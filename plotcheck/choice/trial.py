@@ -54,7 +54,7 @@ class Trial:
         part = (
             f"This model would add nothing, since it cannot answer narrow questions either: {self.unfit}."
             if self.unfit
-            else "This model will only be asked about doubtful findings, which adds a few."
+            else "This model will only be asked about doubtful findings, which may add a few."
         )
         return f"The default engine will read your book. {part} A larger model would find far more."
 

@@ -133,5 +133,5 @@ class VerdictsReply(Structured):
 class PairReply(Structured):
     a: Prose
     b: Prose
-    """What each value stands for. Saying so first makes a small model's answer better."""
+    """What each value stands for."""
     same: bool

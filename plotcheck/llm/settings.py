@@ -28,7 +28,7 @@ class CheckSettings:
     """A model with fewer parameters than this is given narrow questions."""
     words_per_question: int = 700
     """A small model is asked about one doubtful finding for so many words."""
-    true_controls_needed: int = 6
-    false_controls_allowed: int = 1
+    true_controls_needed: int = 10
+    false_controls_allowed: int = 2
     """Of the 20 slips and the 20 harmless pairs of its test, how many a small model must and may confirm."""
     chat_part: int = 9000
