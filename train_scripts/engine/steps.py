@@ -32,7 +32,7 @@ from train_scripts.engine.recipe import EngineRecipe, JudgeSettings
 from train_scripts.engine.slips import FaultyStory
 
 # The screen reads this many sound pairs for each that the judge will learn from.
-MINED_PER_PAIR = 4
+MINED_PER_PAIR = 3
 
 
 @dataclass
