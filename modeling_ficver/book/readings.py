@@ -15,10 +15,15 @@ SAME_SCENE = 12
 SURE_ENOUGH = 0.5
 
 
+def sentences_read(story: Story, index: int) -> list[int]:
+    """Those of which a sentence's reading shows any words."""
+    return [index - 1, index] if index and len(story[index].text.split()) <= SHORT_SENTENCE_WORDS else [index]
+
+
 def sentence_reading(story: Story, index: int) -> str:
     """`(We met Mrs. Finch at the gate.) She [Mrs. Finch] limped.`"""
     text = _as_speech(story, index, _with_notes(story, index, []), 0)
-    if index and len(story[index].text.split()) <= SHORT_SENTENCE_WORDS:
+    if len(sentences_read(story, index)) > 1:
         text = f"({' '.join(story[index - 1].text.split()[-CONTEXT_WORDS:])}) {text}"
     return text
 

@@ -92,7 +92,8 @@ def explain_sentences(story: Story, passage: int, evidence: int, guess: str, det
     own = [[one for one in side if (one.slot, one.value) not in values[1 - n]] for n, side in enumerate(sides)]
     clashes = [(one, other) for one in own[0] for other in own[1] if one.slot == other.slot]
     alike = [pair for pair in clashes if len({head_of(story.tokens[one.sentence], one) for one in pair}) == 1]
-    if len(best := alike or clashes) == 1:
+    measured = [(one, other) for one, other in alike if units_of(story, one) & units_of(story, other)]
+    if len(best := measured or alike or clashes) == 1:
         return explain_values(story, *best[0])
     words = content_words(story.tokens[passage]) | content_words(story.tokens[evidence])
     is_of_a_thing = words.isdisjoint(_LOOKS | ATTRIBUTE_WORDS["build"] | ATTRIBUTE_WORDS["age"])

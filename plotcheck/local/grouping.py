@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 
 from ficclaim_core.text.details import NAME, Detail
 from ficclaim_core.text.story import Story
+from modeling_ficver.book.readings import sentences_read
 from modeling_ficver.book.suspects import Suspect
 from plotcheck.findings import Finding
 from plotcheck.inputs.canon import is_canon
@@ -74,6 +76,8 @@ class _Groups:
         sought, own = self._keys(suspect)
         group = next((self._by_key[key] for key in sought if key in self._by_key), None)
         if group is None:
+            if self._is_echo(suspect):
+                return
             self.all.append(group := self._new_group(suspect))
             own += [("touched", index) for index in (group.passage, *group.places)]
         elif suspect.confidence >= SUPPORTING_SHARE * group.confidence:
@@ -84,6 +88,12 @@ class _Groups:
         else:
             own = []
         self._register(group, own)
+
+    def _is_echo(self, suspect: Suspect) -> bool:
+        """A short sentence is read with the end of the one before, and so takes the blame for that one's slip too."""
+        own = suspect.passage, suspect.evidence
+        read = product(*(sentences_read(self.story, index) for index in own))
+        return not suspect.values and any(pair != own and frozenset(pair) in self._by_key for pair in read)
 
     def _keys(self, suspect: Suspect) -> tuple[list[Hashable], list[Hashable]]:
         """What shows that an earlier finding is this suspect's slip, and what will show it to later suspects."""

@@ -9,7 +9,8 @@ from ficclaim_core.text.lexicon import COLOURS, KIN, MATERIALS, MONTHS, NEGATIVE
 from ficclaim_core.text.sentences import Bounds
 from plotcheck.findings import Finding
 
-_WORD = re.compile(r"[^\W_]+(?:['’]t\b)?")
+_TWO_DIGITS = rf"(?:{'|'.join(TENS)})-(?:{'|'.join(UNITS[1:10])})\b"
+_WORD = re.compile(rf"(?i:{_TWO_DIGITS})|[^\W_]+(?:['’]t\b)?")
 _FULL_NAME = re.compile(r"\b[A-Z]\w+(?: [A-Z]\w+)+")
 _MOST_WORDS = 4
 _SMALL_WORDS = frozenset(
@@ -33,7 +34,9 @@ _FAMILIES = {
     ),
     "kinship name other": (" ".join([*KIN, "widower child orphan elder eldest older oldest younger youngest only"]),),
 }
-_NUMBER = re.compile(rf"\d+\w*|{'|'.join(UNITS + TENS)}|hundred|thousand|dozen|first|second|third|(?:four|fif|six)th")
+_NUMBER = re.compile(
+    rf"\d+\w*|{_TWO_DIGITS}|{'|'.join(UNITS + TENS)}|hundred|thousand|dozen|first|second|third|(?:four|fif|six)th"
+)
 
 
 class ClashingWords(NamedTuple):

@@ -59,7 +59,17 @@ def test_a_slip_is_found_and_its_twin_is_not(engine):
     assert plotcheck.check(twin, engine=engine).findings == []
 
 
-def test_a_rename_is_one_finding_with_its_places_and_is_announced_early(engine):
+def test_the_short_sentence_after_a_slip_is_not_blamed_for_it(engine):
+    text = (
+        "Mara's eyes were green. They all knew Mara Quill. She rowed out, and Mara's eyes were blue. Then Mara slept."
+    )
+    [finding] = plotcheck.check(text, engine=engine, min_confidence=0.3).findings
+    assert {span.quote[-6:] for span in (finding.passage, *finding.evidence)} == {" blue.", "green."}
+
+
+def test_a_rename_is_one_finding_with_its_places_and_is_announced_early(engine, monkeypatch):
+    # So short a text gives too few uses of a name to reach the shipped bar.
+    monkeypatch.setattr(engine.model.config, "sure_name_prior", 1.0)
     early = []
     with watching_findings(early.extend):
         [finding] = plotcheck.check(RENAMED, engine=engine).findings

@@ -68,6 +68,7 @@ def test_no_escape_code_of_the_manuscript_reaches_a_screen(on_a_screen, write, f
             '"brown" against "grey"',
         ),
         ("number", "All twenty-two men rowed home.", "He hired a crew of 9 that year.", "", '"twenty-two" against "9"'),
+        ("number", "He was twenty-nine.", "He was twenty-four.", "", '"twenty-nine" against "twenty-four"'),
         ("time", "On Friday they buried him.", "The funeral fell on a wet Monday.", "", '"Friday" against "Monday"'),
         ("name", "He whistled for Rex again.", "He had a dog called Max.", "", '"Rex" against "Max"'),
         ("object", "She drew the sword at once.", "She drew the pistol at once.", "", '"sword" against "pistol"'),
