@@ -12,7 +12,7 @@ from itertools import pairwise
 
 from ficclaim_core.llm import Message
 from plotcheck.llm.cutting import cut, strength
-from plotcheck.llm.job import SIZE_PROBLEMS, Job, Stage, Suspect
+from plotcheck.llm.job import SIZE_PROBLEMS, Job, Stage, Suspicion
 from plotcheck.llm.notes import NameIndex, Note, filed_notes, name_key, spellings
 from plotcheck.llm.prompting import conversation, fenced
 from plotcheck.llm.reading import ChunkReading
@@ -38,7 +38,7 @@ def page_limit(job: Job) -> int:
     return min(job.budget(COMPARE).material, job.settings.longest_page)
 
 
-def compare(job: Job, readings: Sequence[ChunkReading]) -> list[Suspect]:
+def compare(job: Job, readings: Sequence[ChunkReading]) -> list[Suspicion]:
     if len(readings) < 2:
         return []
     names = NameIndex(job.story, readings)

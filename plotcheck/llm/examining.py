@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from ficclaim_core.llm import Message, Problem
 from plotcheck.findings import Finding
 from plotcheck.llm.excerpts import ExcerptFinder
-from plotcheck.llm.job import MOST_EVIDENCE, SIZE_PROBLEMS, Job, Stage, Suspect
+from plotcheck.llm.job import MOST_EVIDENCE, SIZE_PROBLEMS, Job, Stage, Suspicion
 from plotcheck.llm.prompting import conversation, fenced, numbered
 from plotcheck.llm.replies import SuspicionVerdict, VerdictsReply
 from plotcheck.llm.reporting import one_each, to_finding
@@ -22,7 +22,7 @@ _MAY_ASK = (
 
 @dataclass(frozen=True)
 class _Question:
-    suspect: Suspect
+    suspect: Suspicion
     searches: tuple[str, ...] = ()
     may_ask: bool = True
 
@@ -40,7 +40,7 @@ def batch_limits(job: Job) -> tuple[int, int]:
     return most, min(budget.material - most * TOKENS_PER_SUSPICION - 70, job.settings.longest_page)
 
 
-def examine(job: Job, suspects: Sequence[Suspect]) -> list[Finding]:
+def examine(job: Job, suspects: Sequence[Suspicion]) -> list[Finding]:
     findings, finder, tries = [], ExcerptFinder(job), 0
     waiting = [_Question(suspect) for suspect in _distinct(job, suspects)]
     most, room = batch_limits(job)
@@ -68,7 +68,7 @@ def examine(job: Job, suspects: Sequence[Suspect]) -> list[Finding]:
     return one_each(job.story, findings)
 
 
-def _distinct(job: Job, suspects: Sequence[Suspect]) -> list[Suspect]:
+def _distinct(job: Job, suspects: Sequence[Suspicion]) -> list[Suspicion]:
     """A slip is examined once, however many pages noticed it and however often it recurs."""
     names = {word for entity in job.story.cast.entities.values() for form in entity.forms for word in form.split()}
     seen: set[object] = set()

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cached_property
 
-from plotcheck.llm.job import Job, Suspect
+from plotcheck.llm.job import Job, Suspicion
 from plotcheck.llm.quotes import stems
 
 HITS_PER_SEARCH = 5
@@ -21,7 +21,7 @@ class ExcerptFinder:
     def size(self, shown: Set[int]) -> int:
         return self._job.size(shown) + TOKENS_PER_GAP * sum(index - 1 not in shown for index in shown)
 
-    def excerpts(self, suspect: Suspect, searches: Sequence[str], room: int) -> set[int]:
+    def excerpts(self, suspect: Suspicion, searches: Sequence[str], room: int) -> set[int]:
         """At most `room` tokens, unless the quotes alone are more. The model's own searches are answered first."""
         shown, around = set(suspect.sentences), self._job.settings.around_quote
         for query in searches:

@@ -31,7 +31,7 @@ class Stage:
 
 
 @dataclass(frozen=True)
-class Suspect:
+class Suspicion:
     """A suspected contradiction, by sentence index."""
 
     passage: int
@@ -46,7 +46,7 @@ class Suspect:
 
 
 @dataclass(frozen=True)
-class Budget:
+class TokenBudget:
     material: int
     reply: int
 
@@ -66,7 +66,7 @@ class Job:
     def size(self, indices: Iterable[int]) -> int:
         return sum(self.sizes[index] for index in indices)
 
-    def budget(self, stage: Stage) -> Budget:
+    def budget(self, stage: Stage) -> TokenBudget:
         """How the window is shared between the material and the reply."""
         fixed = self.llm.prompt_tokens(conversation(stage.prompt)) + SPARE_TOKENS
         room = self.llm.context_tokens - fixed
@@ -76,7 +76,7 @@ class Job:
                 f"{fixed + LEAST_ROOM:,} at the very least. Raise --context-tokens, and the server's own window."
             )
         reply = min(int(room * stage.reply_share), stage.longest_reply)
-        return Budget(room - reply, reply)
+        return TokenBudget(room - reply, reply)
 
     def ask(self, stage: Stage, requests: Sequence[list[Message]]) -> list[Reply]:
         return self.llm.chat(requests, max_tokens=self.budget(stage).reply, schema=stage.schema, label=stage.label)
@@ -85,13 +85,13 @@ class Job:
         for index in indices:
             self.unchecked.setdefault(index, reason)
 
-    def suspect(self, found: Sequence[int | None], why: str, values: Sequence[str]) -> list[Suspect]:
+    def suspect(self, found: Sequence[int | None], why: str, values: Sequence[str]) -> list[Suspicion]:
         """The suspect that these sentences make, the passage first. If one is missing, it is dropped and counted."""
         distinct = [index for index in dict.fromkeys(found[: MOST_EVIDENCE + 1]) if index is not None]
         if None in found[: MOST_EVIDENCE + 1] or len(distinct) < 2:
             self.dropped_findings += 1
             return []
-        return [Suspect(distinct[0], tuple(distinct[1:]), why, tuple(values[:2]))]
+        return [Suspicion(distinct[0], tuple(distinct[1:]), why, tuple(values[:2]))]
 
     @property
     def skipped(self) -> list[Skipped]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ficclaim_core.llm import Message, Problem
 from plotcheck.llm.cutting import cut, sentence_strength
-from plotcheck.llm.job import SIZE_PROBLEMS, Job, Stage, Suspect
+from plotcheck.llm.job import SIZE_PROBLEMS, Job, Stage, Suspicion
 from plotcheck.llm.prompting import conversation, fenced, numbered
 from plotcheck.llm.quotes import QuoteFinder, stems
 from plotcheck.llm.replies import ChunkReply, NoteRow
@@ -19,7 +19,7 @@ class ChunkReading:
     sentences: range
     notes: list[tuple[int, NoteRow]]
     """Each with the index of its sentence."""
-    suspects: list[Suspect]
+    suspects: list[Suspicion]
 
 
 def chunks_of(job: Job) -> list[range]:
