@@ -23,6 +23,7 @@ from plotcheck.bible.writing import bible_bytes
 from plotcheck.inputs.manuscript import Manuscript, ManuscriptFile
 from plotcheck.local.facts import read_facts
 from plotcheck.reports.places import Locator
+from train_scripts.engine.slips import Change, changed
 
 # A model's verdict on each fact that `--sample` prints, read in its context.
 LABELS = OWN_CASES / "style_sheet_labels.json"
@@ -34,11 +35,9 @@ Json = dict[str, Any]
 
 def with_slips(book: Path) -> tuple[str, list[set[str]]]:
     """The draft, and the capitalised words of each wrong name in it."""
-    text = book.read_text("utf-8")
     cases = list(read_json_lines(book.with_suffix(".jsonl")))
-    edits = [(*slip["edit"], slip["new"]) for case in cases for slip in case["slips"]]
-    for start, end, new in sorted(edits, reverse=True):
-        text = text[:start] + new + text[end:]
+    changes = [Change(slip["edit"][0], slip["edit"][1], slip["new"]) for case in cases for slip in case["slips"]]
+    text = changed(book.read_text("utf-8"), changes)
     return text, [capitalised(case["slips"][0]["new"]) for case in cases if case["kind"] == "name"]
 
 

@@ -76,7 +76,7 @@ class _Groups:
         sought, own = self._keys(suspect)
         group = next((self._by_key[key] for key in sought if key in self._by_key), None)
         if group is None:
-            if self._is_echo(suspect):
+            if not suspect.values and self._is_echo(suspect):
                 return
             self.all.append(group := self._new_group(suspect))
             own += [("touched", index) for index in (group.passage, *group.places)]
@@ -93,7 +93,7 @@ class _Groups:
         """A short sentence is read with the end of the one before, and so takes the blame for that one's slip too."""
         own = suspect.passage, suspect.evidence
         read = product(*(sentences_read(self.story, index) for index in own))
-        return not suspect.values and any(pair != own and frozenset(pair) in self._by_key for pair in read)
+        return any(pair != own and frozenset(pair) in self._by_key for pair in read)
 
     def _keys(self, suspect: Suspect) -> tuple[list[Hashable], list[Hashable]]:
         """What shows that an earlier finding is this suspect's slip, and what will show it to later suspects."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from pathlib import PurePath
 
 from lxml import etree
@@ -20,7 +21,7 @@ _WRAP = re.compile(r"(?<!\s)\s*?[\r\n\x0b\x0c\x85\u2028\u2029]\s*")
 
 def fresh_document(documents: Sequence[Document]) -> tuple[Package, dict[str | None, Anchors]]:
     """The package, and where each file's text lies in it."""
-    package = Package(document_bytes(blank_document("Times New Roman", 12)), "the new document")
+    package = Package(_blank_bytes(), "the new document")
     body = package.xml(package.main).find("{*}body")
     page_setup = list(body)
     anchors = {}
@@ -40,6 +41,11 @@ def fresh_document(documents: Sequence[Document]) -> tuple[Package, dict[str | N
         anchors[document.file] = Anchors(nodes)
     body.extend(page_setup)
     return package, anchors
+
+
+@cache
+def _blank_bytes() -> bytes:
+    return document_bytes(blank_document("Times New Roman", 12))
 
 
 def _add_paragraph(body: Element, is_heading: bool) -> Element:

@@ -12,6 +12,13 @@ from benchmarks.record import ROOT
 from benchmarks.reports.browser import PATIENCE_SECONDS, download, drop_files, find, press, wait_for
 
 
+def console_messages(chromium):
+    """All but Chromium's remark that the focus was placed before the page's own autofocus, which is no fault."""
+    return [
+        entry for entry in chromium.get_log("browser") if "Autofocus processing was blocked" not in entry["message"]
+    ]
+
+
 @pytest.fixture
 def launch(tmp_path, monkeypatch):
     monkeypatch.setenv("FICCLAIM_DATA", str(tmp_path / "data"))
@@ -80,8 +87,7 @@ def test_from_a_folder_to_a_pinned_fact_across_a_crash(launch, chromium, command
     events = [json.loads(entry["message"])["message"] for entry in chromium.get_log("performance")]
     urls = [event["params"]["request"]["url"] for event in events if event["method"] == "Network.requestWillBeSent"]
     assert all(url.startswith((address, second, "data:", "chrome")) for url in urls)
-    # Chromium remarks on it when a key is pressed before the page has placed the focus, which is no fault.
-    assert [entry for entry in chromium.get_log("browser") if entry["level"] != "INFO"] == []
+    assert console_messages(chromium) == []
 
 
 @pytest.mark.slow
@@ -108,5 +114,4 @@ def test_dropped_books_a_merge_and_the_next_draft(launch, chromium, write):
     find(chromium, "#several[open] [value=together]").click()
     find(chromium, "#go").click()
     assert find(chromium, ".since summary").text == "Since draft 1: 1 new, 1 fixed, 1 still there"
-    # Chromium remarks on it when a key is pressed before the page has placed the focus, which is no fault.
-    assert [entry for entry in chromium.get_log("browser") if entry["level"] != "INFO"] == []
+    assert console_messages(chromium) == []
