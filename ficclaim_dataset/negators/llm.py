@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import LLM, Problem, Reply
 from ficclaim_core.text.document import plain
 from ficclaim_dataset.negators.checks import Rejection, fault_of, require_answers
@@ -29,6 +30,9 @@ def negate_with(llm: LLM, sentences: Sequence[str]) -> list[str | Rejection]:
     conversations = [[*opening, {"role": "user", "content": PROMPT.format(sentence)}] for sentence in sentences]
     replies = llm.chat(conversations, max_tokens=MAX_TOKENS, label="Negating sentences")
     require_answers(replies)
+    # To draw another sentence would make the errors shorter than the rest.
+    if too_long := next((reply for reply in replies if reply.problem is Problem.TOO_LONG), None):
+        raise FicClaimError(f"A sentence cannot be negated: {too_long.reason}. Give the model a larger context.")
     return [_negation(sentence, reply) for sentence, reply in zip(sentences, replies, strict=True)]
 
 

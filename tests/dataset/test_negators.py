@@ -154,3 +154,8 @@ def test_a_sentence_that_the_server_failed_on_stops_the_build(refusal):
     with LLMServer([answer, http_error(400), answer]) as server:
         assert "again" in refusal("build", "--configs", "one_error", *llm_options(server), "--concurrency", 1)
     assert not Path("ficclaim").exists()
+
+
+def test_a_context_too_small_for_a_negation_is_named(refusal):
+    with LLMServer(answer) as server:
+        assert "larger context" in refusal("build", *llm_options(server), "--context-tokens", 512)
