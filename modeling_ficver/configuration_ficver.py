@@ -19,6 +19,8 @@ class DetectorConfig(PreTrainedConfig):
     threshold: float = 0.5
     """A sentence is flagged when its probability is above this."""
     activation: str = "sigmoid"
+    double_softmax: bool = False
+    """The paper's authors' loss, which takes a softmax's probabilities for logits. It rewards backing one sentence."""
     max_sentences: int = 300
     """The window. A longer story is read in overlapping windows."""
     encoder_name: str = "sentence-transformers/all-MiniLM-L6-v2"
@@ -71,7 +73,7 @@ class FicVerConfig(DetectorConfig):
     }
     choices: ClassVar = DetectorConfig.choices | {
         "gnn": ("gatv2", "gcn", "none"),
-        "extractor": ("rules", "stanza", "corenlp"),
+        "extractor": ("rules", "stanza", "corenlp", "openie"),
         "node_features": ("embedding", "one_hot"),
         "edge_features": ("embedding", "word2vec"),
         "readout": ("sentence", "pooled"),

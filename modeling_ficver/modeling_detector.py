@@ -95,6 +95,8 @@ class Detector(PreTrainedModel):
 
     def _sentence_losses(self, logits: Tensor, labels: Tensor, known: Tensor) -> Tensor:
         if self.config.activation == "softmax":
+            if self.config.double_softmax:
+                logits = logits.masked_fill(~known, EXCLUDED).softmax(-1)
             chances = logits.masked_fill(~known, EXCLUDED).log_softmax(-1)
             return -(chances * labels).sum(-1) / labels.sum(-1).clamp(min=1)
         losses = functional.binary_cross_entropy_with_logits(logits, labels, reduction="none")

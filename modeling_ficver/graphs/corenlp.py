@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 
 PROJECT, LAUNCHER = (Path(__file__).with_name(name) for name in ("corenlp.xml", "LoopbackServer.java"))
 ANNOTATORS = "tokenize,pos,lemma,ner,depparse,coref,natlog,openie"
+OPENIE_ALONE = "tokenize,pos,lemma,depparse,natlog,openie"
 TIMEOUT_MILLISECONDS = 600_000
 # They go with every request, because a server that was already running has not seen ours. OpenIE's own
 # `resolve_coref` loses the triple when a pronoun stands for a name of two words, so the chains are applied here.
@@ -68,7 +69,7 @@ class CoreNLPExtractor:
     def __init__(self) -> None:
         self._client: Any = None
 
-    def extract(self, sentences: Sequence[str]) -> list[Triple]:
+    def extract(self, sentences: Sequence[str], annotators: str = ANNOTATORS) -> list[Triple]:
         """All of OpenIE's triples, overlapping ones included. Coreference needs the story whole."""
         from google.protobuf.message import DecodeError
         from stanza.server import AnnotationException, PermanentlyFailedException
@@ -76,7 +77,7 @@ class CoreNLPExtractor:
         lines = [" ".join(sentence.split()) for sentence in sentences]
         try:
             self._client = self._client or _connect()
-            document = self._client.annotate("\n".join(lines), properties=PROPERTIES)
+            document = self._client.annotate("\n".join(lines), annotators=annotators, properties=PROPERTIES)
         except (AnnotationException, PermanentlyFailedException, DecodeError) as error:
             self.close()
             raise FicClaimError(
@@ -100,6 +101,13 @@ class CoreNLPExtractor:
             for sentence in document.sentence
             for triple in sentence.openieTriple
         ]
+
+    def extract_each(self, sentences: Sequence[str]) -> list[list[tuple[str, str, str]]]:
+        """Each sentence's subjects, relations and objects. With no coreference, they owe nothing to its neighbours."""
+        found: list[list[tuple[str, str, str]]] = [[] for _ in sentences]
+        for triple in self.extract(sentences, OPENIE_ALONE):
+            found[triple.sentence].append(triple[:3])
+        return found
 
     def close(self) -> None:
         if self._client is not None:

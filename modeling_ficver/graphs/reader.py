@@ -19,7 +19,7 @@ from modeling_ficver.graphs.graph import KnowledgeGraph, Triple
 from modeling_ficver.graphs.rules import read_statements
 from modeling_ficver.graphs.statements import Phrase, Statement, resolve
 
-EXTRACTORS = ("rules", "stanza", "corenlp")
+EXTRACTORS = ("rules", "stanza", "corenlp", "openie")
 # Raise it when an extractor's output changes, so that no stale graph is served.
 REVISION = 3
 SENTENCES_REMEMBERED = 20_000
@@ -70,6 +70,13 @@ class GraphReader:
         if self.extractor == "corenlp":
             return [self.corenlp.extract(story) for story in stories]
         sentences = list(dict.fromkeys(sentence for story in stories for sentence in story))
+        if self.extractor == "openie":
+            stored = self._stored("openie triples", sentences, self.corenlp.extract_each)
+            found = dict(zip(sentences, stored, strict=True))
+            return [
+                [Triple._make((*texts, index)) for index, sentence in enumerate(story) for texts in found[sentence]]
+                for story in stories
+            ]
         parsed = self._by_stanza(sentences) if self.extractor == "stanza" else map(self._by_rules, sentences)
         said = dict(zip(sentences, parsed, strict=True))
         triples = []

@@ -149,6 +149,15 @@ def test_corenlp_keeps_overlapping_triples_in_their_own_sentences(corenlp):
     assert int(asked["timeout"]) > 15_000
 
 
+def test_openie_alone_reads_each_sentence_once_for_all_versions_of_a_story(corenlp):
+    story, reader = ["Oh.", "Tom sold horses.", "Ada bought them."], GraphReader("openie")
+    assert reader.graphs([story])[0].triples() == [("Tom", "sold", "horses", 1), ("Ada", "bought", "them", 2)]
+    assert reader.graphs([story[::-1]])[0].triples() == [("Ada", "bought", "them", 0), ("Tom", "sold", "horses", 1)]
+    [asked] = corenlp.received
+    assert "openie" in asked["annotators"]
+    assert "coref" not in asked["annotators"]
+
+
 def test_a_failing_corenlp_gets_one_line(corenlp):
     corenlp.broken = True
     with pytest.raises(FicClaimError, match="OutOfMemoryError"):

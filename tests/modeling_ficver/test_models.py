@@ -102,6 +102,13 @@ def test_the_softmax_shares_one_probability_among_the_sentences(encoder):
     torch.testing.assert_close(sums, torch.ones(2))
 
 
+def test_the_double_softmax_takes_probabilities_for_logits(encoder):
+    model = tiny_model(encoder, **PAPER, double_softmax=True)
+    labels = torch.tensor([[0, 1, 0, 0, 1, 0]])
+    output = model(**FicVerProcessor(model.config)(STORY), labels=labels)
+    torch.testing.assert_close(output.loss, torch.nn.functional.cross_entropy(output.probabilities, labels / 2))
+
+
 def test_entity_attention_reaches_only_sentences_about_the_same_entity(encoder):
     model = tiny_model(encoder, gnn="none", num_hidden_layers=0, entity_attention=True)
     batch = FicVerProcessor(model.config)("The dog slept. The harbour froze. Tom fed the dog.")

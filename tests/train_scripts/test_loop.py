@@ -62,6 +62,13 @@ def test_the_best_epoch_is_kept(tmp_path):
     assert (history.best_epoch, model.layers[2].bias.item()) == (2, biases[1])
 
 
+def test_training_stops_when_validation_stops_improving(tmp_path):
+    scores, settings = iter([0.1, 0.0, 0.9, 0.5, 0.9, 1.0]), replace(SETTINGS, epochs=6)
+    for _ in ("run", "resumed"):
+        _, history = trained(Line(0), tmp_path, settings, validate=lambda _: next(scores), patience=2)
+        assert (history.best_epoch, len(history.scores)) == (3, 5)
+
+
 def test_another_runs_checkpoint_is_refused(tmp_path):
     trained(Line(0), tmp_path)
     with pytest.raises(FicClaimError, match="other data or settings"):

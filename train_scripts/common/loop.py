@@ -55,14 +55,15 @@ def train(
     validate: Callable[[torch.nn.Module], float] | None = None,
     lengths: Sequence[int] | None = None,
     weigh: Callable[[list[Example]], int] = len,
+    patience: int | None = None,
     seconds_between_checkpoints: float = 60,
 ) -> History:
     """Train `model`, leaving in it the weights of the epoch that `validate` scores highest, or of the last one.
 
     `model(**collate(batch))["loss"]` must be the mean loss over the batch's examples. `run_id` identifies the data
     and the model, so that another run's checkpoint is never resumed. With `lengths`, batches hold examples of like
-    length. For a loss that is a mean over tokens, `weigh` counts a batch's tokens. Call `forget_checkpoint` once the
-    results are saved.
+    length. For a loss that is a mean over tokens, `weigh` counts a batch's tokens. Training stops after `patience`
+    epochs with no better score. Call `forget_checkpoint` once the results are saved.
     """
     if not len(examples):
         raise FicClaimError("There are no training examples. Give more data.")
@@ -75,6 +76,8 @@ def train(
 
     steps_per_epoch = math.ceil(len(examples) / settings.batch_size)
     for epoch in range(len(history.scores), settings.epochs):
+        if patience and epoch - (history.best_epoch or 0) >= patience:
+            break
         batches = _plan_epoch(len(examples), settings, epoch, lengths)[history.step - epoch * steps_per_epoch :]
         history.losses += [0.0] * (epoch + 1 - len(history.losses))
         prepared.train()

@@ -32,7 +32,7 @@ def require_tools(recipes: Iterable[TrainingRecipe]) -> None:
             require_word_vectors(recipe.word2vec)
         if "graph" in config.inputs:
             extractors.add(config.extractor)
-    if "corenlp" in extractors:
+    if extractors & {"corenlp", "openie"}:
         require_corenlp()
     if "stanza" in extractors:
         StanzaParser().parse(["It rained."])

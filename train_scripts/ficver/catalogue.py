@@ -42,6 +42,8 @@ class Experiment:
     init_from: str | None = None
     encoder_from: str | None = None
     """A saved model whose trained encoder this one takes."""
+    patience: int | None = None
+    """Stop after this many epochs with no better validation F1."""
 
     def record(self) -> dict[str, Any]:
         """For `results.json`, which may be published, and so names no folder of this machine."""
@@ -74,7 +76,7 @@ _PAPER_OPTIONS = {
     "dropout": 0.2,
 }
 PAPER_THRESHOLD = 0.3
-EXTRACTORS = ("rules", "stanza", "corenlp")
+EXTRACTORS = ("rules", "stanza", "corenlp", "openie")
 NLI_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 
 ARCHITECTURES = {

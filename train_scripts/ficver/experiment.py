@@ -52,7 +52,7 @@ def run_experiment(
     source = experiment.init_from or experiment.encoder_from
     outputs = outputs or Outputs()
     outputs.check(model_files(output_dir).values())
-    recipe, started = experiment.recipe, time.process_time()
+    recipe, patience, started = experiment.recipe, experiment.patience, time.process_time()
     store = store or FeatureStore()
     with accelerator.main_process_first():
         splits = store.examples(experiment)
@@ -71,7 +71,7 @@ def run_experiment(
     started_from = _earlier_training(source)
     run_id = cache_key(asdict(experiment), described, model_fingerprint(source or ""))
     run = _Session(accelerator, model, processor, recipe, splits["validation"])
-    history = None if "text" in model.config.inputs else run.train(splits["train"], output_dir, run_id)
+    history = None if "text" in model.config.inputs else run.train(splits["train"], output_dir, run_id, patience)
     # A fixed threshold with nothing to train needs no validation, which would double an LLM's bill.
     validation = None if history is None and recipe.threshold is not None else run.validation_scores(history)
     model.config.threshold = threshold = run.threshold(validation or [])
@@ -138,7 +138,7 @@ class _Session:
         self.recipe, self.validation = recipe, validation
         self._best: tuple[float, list[Scores]] | None = None
 
-    def train(self, examples: list[Example], output_dir: Path, run_id: str) -> loop.History:
+    def train(self, examples: list[Example], output_dir: Path, run_id: str, patience: int | None) -> loop.History:
         items = data.training_items(examples, by_story=self.recipe.lora_rank > 0 and not self.recipe.hard_sentences)
         windows = [item[0][1] for item in items]
         lengths = [
@@ -155,6 +155,7 @@ class _Session:
                 run_id=run_id,
                 validate=self._validate,
                 lengths=lengths,
+                patience=patience,
             )
 
     def score(self, examples: Sequence[Example]) -> list[Scores]:

@@ -57,6 +57,7 @@ def add_run_options(parser: argparse.ArgumentParser, recipe: TrainingRecipe) -> 
     group.add_argument("--threshold", type=probability, default=recipe.threshold, metavar="P", help=threshold_help)
     add_force_option(group)
     add_training_options(parser, recipe.settings)
+    parser.add_argument("--patience", type=positive, metavar="N", help="stop after N epochs with no better F1")
     add_tracker_option(parser)
 
 
@@ -78,6 +79,7 @@ def train_from(arguments: argparse.Namespace, recipe: TrainingRecipe, llm: LLM |
         arguments.max_eval_stories,
         getattr(arguments, "init_from", None),
         arguments.encoder_from,
+        arguments.patience,
     )
     from train_scripts.ficver.experiment import run_experiment
 
