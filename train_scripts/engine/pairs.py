@@ -97,12 +97,14 @@ def _twin(slip: Slip, reading: str) -> str | None:
     return reading.replace(wrong, plain(slip.twin)) if slip.twin and reading.count(wrong) == 1 else None
 
 
-def choose_pairs(mined: Sequence[MinedPair], errors: int, sound: int, hardness: Sequence[float]) -> list[Pair]:
+def choose_pairs(
+    mined: Sequence[MinedPair], errors: int, sound: int, hardness: Sequence[float], seed: int
+) -> list[Pair]:
     """A pair of each slip before a second of any, and the hardest sound pairs.
 
     Half of the slips bring their twins, which count as sound pairs. Without them, any added clause would look wrong.
     """
-    shuffled = random.Random(0).sample(list(zip(mined, hardness, strict=True)), len(mined))
+    shuffled = random.Random(seed).sample(list(zip(mined, hardness, strict=True)), len(mined))
     wrong = sorted((one for one, _ in shuffled if one.kind), key=lambda one: not one.is_first)
     right = [one for one, _ in sorted(shuffled, key=lambda row: -row[1]) if not one.kind]
     twinned = [one for one in wrong[:errors] if one.twin][: min(errors // 2, sound)]

@@ -35,12 +35,12 @@ class AdapterShape:
 class JudgeSettings:
     shape: AdapterShape
     training: TrainingSettings
-    pairs: dict[str, list[int]]
+    rounds: list[dict[str, list[int]]]
 
     @classmethod
-    def from_table(cls, pairs: dict[str, list[int]], **table: Any) -> "JudgeSettings":
+    def from_table(cls, rounds: list[dict[str, list[int]]], **table: Any) -> "JudgeSettings":
         shape = AdapterShape(*(table.pop(field.name, None) for field in fields(AdapterShape)))
-        return cls(shape, TrainingSettings(**table), pairs)
+        return cls(shape, TrainingSettings(**table), rounds)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import random
 import shutil
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 
@@ -88,34 +88,33 @@ class EngineTraining:
         network.load_state_dict(load_file(path))
         network.cpu().eval()
 
-    def _adapter(self, name: str, settings: JudgeSettings, choose: Callable[[str, int, int], list[Pair]]) -> None:
-        if (self.work / name / WEIGHTS_FILE).exists():
-            return
+    def _adapter(self, name: str, settings: JudgeSettings, choose: Callable[[str, int, int, int], list[Pair]]) -> None:
+        def pairs(number: int) -> Iterable[Pair]:
+            for source, (errors, sound) in settings.rounds[number].items():
+                yield from choose(source, self._count(errors), self._count(sound), number)
 
-        def pairs() -> list[Pair]:
-            chosen = (choose(source, *map(self._count, counts)) for source, counts in settings.pairs.items())
-            return [pair for some in chosen for pair in some]
+        start = self.start_from and self.start_from / name
+        for number in range(len(settings.rounds)):
+            folder = self.work / (name if number == len(settings.rounds) - 1 else f"{name}-{number + 1}")
+            if not (folder / WEIGHTS_FILE).exists():
+                kept = [Pair(**row) for row in self._kept(f"{folder.name}-pairs", partial(pairs, number))]
+                train_adapter(self.accelerator, settings.shape, kept, settings.training, folder, self.outputs, start)
+            start = folder
 
-        kept, start = (
-            [Pair(**row) for row in self._kept(f"{name}-pairs", pairs)],
-            self.start_from and self.start_from / name,
-        )
-        train_adapter(self.accelerator, settings.shape, kept, settings.training, self.work / name, self.outputs, start)
+    def _screen_pairs(self, source: str, errors: int, sound: int, seed: int) -> list[Pair]:
+        mined, shuffler = [one for one in self._mined if one.source == source], random.Random(seed)
+        return choose_pairs(mined, errors, sound, [one.prior + shuffler.gauss(0, 2) for one in mined], seed)
 
-    def _screen_pairs(self, source: str, errors: int, sound: int) -> list[Pair]:
-        mined, shuffler = [one for one in self._mined if one.source == source], random.Random(0)
-        return choose_pairs(mined, errors, sound, [one.prior + shuffler.gauss(0, 2) for one in mined])
-
-    def _judge_pairs(self, source: str, errors: int, sound: int) -> list[Pair]:
+    def _judge_pairs(self, source: str, errors: int, sound: int, seed: int) -> list[Pair]:
         """The judge's sound pairs are those that the stages before it most suspect."""
         ranked = sorted((one for one in self._mined if one.source == source), key=lambda one: -one.prior)
         if source == NAME:
-            return choose_pairs(ranked, errors, sound, [one.prior for one in ranked])
+            return choose_pairs(ranked, errors, sound, [one.prior for one in ranked], seed)
         wrong, right = [one for one in ranked if one.kind], [one for one in ranked if not one.kind]
         right = right[: MINED_PER_PAIR * sound]
         verdicts = Judge(self.work / "screen", "Mining false alarms").judge([one.pair[:2] for one in right])
         hardness = [verdict.log_odds + one.prior / 2 for verdict, one in zip(verdicts, right, strict=True)]
-        return choose_pairs(right + wrong, errors, sound, hardness + [0.0] * len(wrong))
+        return choose_pairs(right + wrong, errors, sound, hardness + [0.0] * len(wrong), seed)
 
     @cached_property
     def _mined(self) -> list[MinedPair]:
