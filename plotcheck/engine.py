@@ -24,6 +24,8 @@ class Fact:
     span: Span
     category: str = "character"
     """`character`, `place`, `object` or `timeline`."""
+    is_note: bool = False
+    """Whether a language model noted it, and not a pattern, which is easier to mislead."""
 
 
 class Engine(Protocol):

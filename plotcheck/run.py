@@ -28,7 +28,7 @@ from plotcheck.inputs.canon import read_canon
 from plotcheck.inputs.dismissals import read_dismissals
 from plotcheck.inputs.loading import STDIN, read_inputs
 from plotcheck.inputs.manuscript import Manuscript, as_series
-from plotcheck.llm import CHAT_MESSAGE, LLMEngine, Plan, chat_file, plan_check, usage_line
+from plotcheck.llm import CHAT_MESSAGE, Plan, chat_file, plan_check, usage_line
 from plotcheck.reports.destinations import choose_format, refuse_reports_as_chapters, report_outputs
 from plotcheck.reports.outcome import Outcome
 from plotcheck.reports.places import Locator
@@ -168,6 +168,6 @@ def _write_chat_file(story: Manuscript, criteria: Criteria, path: Path, outputs:
 def _write_bible(outcome: Outcome, engine: Engine, path: Path, outputs: Outputs) -> None:
     [checked] = outcome.reviews
     facts, findings = engine.facts(checked.story.sentences), [*checked.report.findings, *checked.known]
-    bible = build_bible(checked.story, facts, findings, are_notes=isinstance(engine, LLMEngine))
+    bible = build_bible(checked.story, facts, findings)
     outputs.write(path, bible_writing.bible_bytes(bible, path.suffix, Locator(checked.story.documents)))
     logger.info(f"Wrote the story bible to {path}.")

@@ -23,8 +23,7 @@ class _KeptSheet:
 
 def keep_sheet(folder: DraftFolder, story: Manuscript, check: CheckRecord) -> Bible:
     """It asks nothing of a model. No fact is disputed yet, since that changes with each of the writer's decisions."""
-    notes = check.model_facts
-    bible = build_bible(story, read_facts(story.sentences) if notes is None else notes, (), notes is not None)
+    bible = build_bible(story, check.model_facts or read_facts(story.sentences), ())
     save_record(folder.sheet_path, _KeptSheet(_key(check, story.identities), bible))
     return bible
 

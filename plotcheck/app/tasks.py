@@ -13,7 +13,7 @@ from plotcheck.app.steps import canon_criteria, identities, pinned_facts
 from plotcheck.choice import Choice, destination
 from plotcheck.engine import Engine
 from plotcheck.inputs.manuscript import Manuscript
-from plotcheck.llm import LLMEngine, Plan, plan_check, usage_line
+from plotcheck.llm import Plan, plan_check, usage_line
 from plotcheck.reports.outcome import Outcome
 from plotcheck.reports.summary import caveat_lines, headline, scope_lines
 from plotcheck.review import review
@@ -46,7 +46,7 @@ def check_draft(book: StoredBook, request: CheckRequest, key: str | None, choose
         [*checked.report.findings, *checked.dismissed], key=lambda each: (order[each.passage.file], each.passage.start)
     )
     # Given the same sentences as the check, a model answers from its cache.
-    facts = engine.facts(criteria.with_canon(story)) if isinstance(engine, LLMEngine) else None
+    facts = engine.facts(criteria.with_canon(story)) if llm else []
     record = CheckRecord(
         text.digest,
         replace(checked.report, findings=findings),
@@ -55,7 +55,7 @@ def check_draft(book: StoredBook, request: CheckRequest, key: str | None, choose
         sorted(story.resolved_ids),
         canon,
         story.identities,
-        facts and [fact for fact in facts if fact.span.file in order],
+        [fact for fact in facts if fact.is_note and fact.span.file in order] or None,
         headline(outcome),
         [*scope_lines(outcome), *([destination(llm), usage_line(llm)] if llm else []), *caveat_lines(outcome)],
     )

@@ -31,22 +31,19 @@ _SEVERAL = (
 _ORDER = {DESCRIPTION: -1, LOOKS: 1, FAMILY: 2, HAS: 3, HABITS: 4, BACKGROUND: 5, EVENTS: 6, INVOLVED: 7}
 
 
-def build_bible(
-    manuscript: Manuscript, facts: Sequence[Fact], findings: Iterable[Finding], are_notes: bool = False
-) -> Bible:
+def build_bible(manuscript: Manuscript, facts: Sequence[Fact], findings: Iterable[Finding]) -> Bible:
     """The bible of a checked manuscript.
 
     Args:
         manuscript: Its `identities` decide which names are merged or split.
         facts: What `Engine.facts` gives for its sentences. What the story says in its own words is added.
         findings: Facts from their passages are marked as disputed.
-        are_notes: Whether a language model noted `facts`, so that none is doubted.
     """
     story = manuscript.sentences
     entries = _named_entries(story)
     by_form = {form.casefold(): entry for entry in reversed(entries) for form in entry.forms}
     stated: dict[str, list[BibleFact]] = defaultdict(list)
-    for fact in sheet_facts(story, [fact for fact in facts if fact.category != "timeline"], are_notes):
+    for fact in sheet_facts(story, [fact for fact in facts if fact.category != "timeline"]):
         if (entry := by_form.get(fact.entity.casefold())) is None:
             entries.append(entry := Entry(fact.entity, _KIND_OF_CATEGORY.get(fact.category, "thing")))
             by_form[fact.entity.casefold()] = entry

@@ -22,14 +22,14 @@ _TURN = {FAMILY: 1, HAS: 1, DOINGS: 2, INVOLVED: 3}
 _EMPTY_WORDS = "a an the 's had has been lived lives in at on his her and man woman person fellow child place"
 
 
-def sheet_facts(story: Story, given: Sequence[Fact], are_notes: bool) -> list[Fact]:
+def sheet_facts(story: Story, given: Sequence[Fact]) -> list[Fact]:
     """In reading order. A model's notes all stay, and the patterns' facts unless they are doubtful or cut short."""
     place = {sentence.span: index for index, sentence in enumerate(story)}
     clauses = list(_clause_facts(story))
-    dropped = set() if are_notes else _poor_facts(story, clauses)
+    dropped = _poor_facts(story, clauses)
     known = defaultdict(list)
     for fact in given:
-        if (fact.span, fact.entity, fact.attribute, fact.value) not in dropped:
+        if fact.is_note or (fact.span, fact.entity, fact.attribute, fact.value) not in dropped:
             known[fact.entity].append(fact)
     for fact in sorted(clauses, key=lambda fact: _TURN.get(fact.attribute, 0)):
         others = known[fact.entity]

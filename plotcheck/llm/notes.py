@@ -93,7 +93,7 @@ def bible_facts(story: Story, notes: Sequence[Note]) -> list[Fact]:
             "timeline" if name_key(note.subject) == "timeline" else _CATEGORIES.get(member.kind if member else "")
         )
         attribute = "" if note.attribute == "who" else note.attribute
-        span = story[note.sentence].span
-        fact = Fact(note.subject, attribute, note.value, note.speaker or "narrator", span, category or otherwise)
+        span, speaker = story[note.sentence].span, note.speaker or "narrator"
+        fact = Fact(note.subject, attribute, note.value, speaker, span, category or otherwise, is_note=True)
         facts.setdefault((note.subject, note.attribute, note.value), fact)
     return list(facts.values())

@@ -139,16 +139,15 @@ def test_bible_and_canon_with_the_llm_engine(command, write):
     assert "- Mara's eyes are blue. (disputed)" in Path("bible.md").read_text("utf-8")
 
 
-def test_a_models_note_stays_where_the_patterns_doubt_the_same_fact(plotcheck, write, engine, monkeypatch):
-    def facts():
+def test_a_models_note_stays_where_the_patterns_doubt_the_same_fact(plotcheck, write, engine):
+    def facts(is_note):
+        engine.facts = lambda story: [Fact("the van", "colour", "grey", "narrator", story[0].span, "object", is_note)]
         plotcheck(write("a.txt", "We saw the grey van."), "--bible", "bible.json")
         objects = json.loads(Path("bible.json").read_text("utf-8"))["objects"]
         return [fact["value"] for entry in objects for fact in entry["facts"]]
 
-    engine.facts = lambda sentences: [Fact("the van", "colour", "grey", "narrator", sentences[0].span, "object")]
-    assert facts() == []
-    monkeypatch.setattr("plotcheck.run.LLMEngine", type(engine))
-    assert facts() == ["grey"]
+    assert facts(is_note=False) == []
+    assert facts(is_note=True) == ["grey"]
 
 
 def test_the_cast_is_listed_once_and_places_are_not_people(plotcheck, write):
