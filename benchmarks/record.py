@@ -10,7 +10,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ficclaim_core.storage.files import write_json, write_text
+from ficclaim_core.storage.files import read_json, write_json, write_text
 from ficclaim_core.storage.tables import markdown_table
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -24,6 +24,16 @@ def record(name: str, command: str, tables: dict[str, Rows], **details: Any) -> 
     """Write `results/NAME.json`. A row's keys are its column headings, and its numbers are already rounded."""
     machine = f"{os.cpu_count()} {platform.machine()} cores"
     write_json(RESULTS / f"{name}.json", {"command": command, "machine": machine, "tables": tables, **details})
+
+
+def record_row(name: str, command: str, table: str, row: dict[str, Any], **details: Any) -> None:
+    """For a table that several runs fill. `row` updates the one with the same first cell, or else comes last."""
+    path = RESULTS / f"{name}.json"
+    rows: dict[Any, dict[str, Any]] = {}
+    for each in [*(read_json(path)["tables"][table] if path.exists() else []), row]:
+        rows.setdefault(next(iter(each.values())), {}).update(each)
+    blank = {heading: "not run" for each in rows.values() for heading in each}
+    record(name, command, {table: [blank | each for each in rows.values()]}, **details)
 
 
 def pages() -> list[Path]:

@@ -18,10 +18,9 @@ from sklearn.pipeline import make_pipeline
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from benchmarks.inputs import add_data_argument, data_folder
-from benchmarks.record import RESULTS, record
+from benchmarks.record import record_row
 from ficclaim_core.models.embedding import DEFAULT_ENCODER
 from ficclaim_core.models.loading import fast_dtype, load_pretrained
-from ficclaim_core.storage.files import read_json
 from ficclaim_dataset import Recipe, build
 from ficclaim_dataset.folder import open_split
 from ficclaim_dataset.recipe import SPLITS
@@ -113,15 +112,10 @@ def main() -> None:
     add_data_argument(parser)
     parser.add_argument("--grounded", nargs="+", choices=EDITORS, default=EDITORS, help="the rows to measure again")
     options = parser.parse_args()
-    rows = {row["edits by"]: row for row in read_json(RESULTS / "grounded_shortcut.json")["tables"]["blind"]}
     for editor in options.grounded:
         with tempfile.TemporaryDirectory() as scratch:
-            rows[editor] = measure(recipe_for(editor, options.data), Path(scratch))
-    record(
-        "grounded_shortcut",
-        "python -m benchmarks.dataset.grounded_shortcut",
-        {"blind": [rows[editor] for editor in EDITORS]},
-    )
+            row = measure(recipe_for(editor, options.data), Path(scratch))
+        record_row("grounded_shortcut", "python -m benchmarks.dataset.grounded_shortcut", "blind", row)
 
 
 if __name__ == "__main__":

@@ -2,9 +2,8 @@
 
 python -m benchmarks.llm.pairs --llm MODEL --base-url URL [--trial] [--forms NAME ...]
 
-The pairs are the 40 with which plotcheck tests a small model. The figures join those of other
-models in `llm-pairs.json`.
-A killed run resumes.
+The pairs are the 40 with which plotcheck tests a small model. The figures join those of other models in
+`llm-pairs.json`. A killed run resumes.
 """
 
 import argparse
@@ -14,18 +13,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from benchmarks.record import RESULTS, record
+from benchmarks.record import record_row
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import LLM, add_llm_arguments, llm_from_arguments
 from ficclaim_core.llm.structured import Structured
-from ficclaim_core.storage.files import read_json
 from ficclaim_core.terminal import run_command
 from plotcheck.choice import Choice, try_choice
 from plotcheck.llm.confirming import CONFIRM, control_pairs
 from plotcheck.llm.prompting import instructions
 from plotcheck.llm.replies import PairReply
 
-TRIAL = "reading"
 _VALUE = re.compile(r"\[(.*?)\]")
 
 
@@ -118,18 +115,13 @@ def confirmed(llm: LLM, name: str) -> str:
 def measure(options: argparse.Namespace) -> None:
     if (llm := llm_from_arguments(options)) is None:
         raise FicClaimError("There is no model to measure. Give --llm MODEL.")
-    path = RESULTS / "llm-pairs.json"
-    rows = {row["model"]: row for row in read_json(path)["tables"]["forms"]} if path.exists() else {}
-    row = rows.setdefault(llm.model, {"model": llm.model} | dict.fromkeys([TRIAL, *FORMS], "not run"))
-    row |= {name: confirmed(llm, name) for name in options.forms}
+    row = {"model": llm.model} | {name: confirmed(llm, name) for name in options.forms}
     if options.trial:
         trial = try_choice(Choice(llm.model, options.base_url))
-        row[TRIAL] = "unusable reply" if trial.unchecked else f"{len(trial.caught)} and {len(trial.false_alarms)}"
+        row["reading"] = "unusable reply" if trial.unchecked else f"{len(trial.caught)} and {len(trial.false_alarms)}"
         print(*trial.summary, sep="\n")
     print(row)
-    record(
-        path.stem, "python -m benchmarks.llm.pairs --trial --llm MODEL --base-url URL", {"forms": list(rows.values())}
-    )
+    record_row("llm-pairs", "python -m benchmarks.llm.pairs --trial --llm MODEL --base-url URL", "forms", row)
 
 
 if __name__ == "__main__":
