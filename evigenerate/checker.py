@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any
 
 from evigenerate.correction.correctors import Corrector
@@ -9,6 +10,7 @@ from evigenerate.data.claims import REFUTES, SUPPORTS, UNCERTAIN, Claim
 from evigenerate.generation.filters import EvidenceWriter
 from evigenerate.text import sentences_of
 from evigenerate.verification.facts import split_facts
+from evigenerate.verification.recall import RecallVerifier
 from evigenerate.verification.retrieval import Retriever
 from evigenerate.verification.verdicts import agreement, decide
 from evigenerate.verification.verifiers import Prediction, Verifier
@@ -79,7 +81,7 @@ class ClaimChecker:
     samples: int = 1
     binary: bool = False
     explain: bool = True
-    recall_verifier: Verifier | None = None
+    recall_verifier: RecallVerifier | None = None
 
     def __post_init__(self) -> None:
         if self.samples < 1:
@@ -94,7 +96,11 @@ class ClaimChecker:
         if self.retriever and states:
             self._retrieve(self.retriever, states)
         if self.writer:
-            self._generate(self.writer, [s for s, claim in zip(states, claims, strict=True) if claim.evidence is None])
+            bare = [state for state, claim in zip(states, claims, strict=True) if claim.evidence is None]
+            if self.recall_verifier and not self.binary:
+                # What the model does not know gets no invented evidence, and with none it is UNCERTAIN.
+                bare = list(compress(bare, self.recall_verifier.can_judge([state.result.claim for state in bare])))
+            self._generate(self.writer, bare)
         for verifier, generated in ((self.verifier, False), (self.recall_verifier or self.verifier, True)):
             if group := [state for state in states if bool(state.samples) == generated and not state.result.error]:
                 self._verify(verifier, group)

@@ -1,13 +1,15 @@
 """Calibrate the default local LLM on training claims, then measure its verdicts with no evidence given."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from statistics import fmean
 
 from benchmarks.claims.common import balanced, interval, parser_for
 from benchmarks.claims.data import claims_file
+from benchmarks.inputs import OWN_CASES
 from benchmarks.record import Rows, record
 from evigenerate.config import DEFAULT_LLM
-from evigenerate.data.claims import LABELS, SUPPORTS, balanced_sample, read_labelled_claims
+from evigenerate.data.claims import LABELS, REFUTES, SUPPORTS, UNCERTAIN, balanced_sample, read_labelled_claims
 from evigenerate.verification.recall import RecallVerifier
 from evigenerate.verification.verdicts import SHIPPED_CALIBRATIONS, Calibration, decide
 from ficclaim_core.llm.local import LocalLLM
@@ -35,6 +37,26 @@ def fit(*sets: list[tuple[float, str | None]]) -> Calibration:
     return replace(fitted, threshold=next(good, THRESHOLDS[-1]))
 
 
+def verdicts_of(verifier: RecallVerifier, claims: Sequence[str], asks_first: bool = True) -> list[tuple[str, float]]:
+    """As `evigenerate check` gives them, without the time that writing a fact about each takes."""
+    predictions = verifier.predict([(claim, ()) for claim in claims])
+    verdicts = [decide([each.probability], verifier.calibration.threshold) for each in predictions]
+    sure = [n for n, (verdict, _) in enumerate(verdicts) if asks_first and verdict in LABELS]
+    unknown = {n for n, known in zip(sure, verifier.can_judge([claims[n] for n in sure]), strict=True) if not known}
+    return [(UNCERTAIN, 0.5) if n in unknown else verdict for n, verdict in enumerate(verdicts)]
+
+
+def unknowable_rows(verifier: RecallVerifier) -> Rows:
+    """Only UNCERTAIN is right. The baseline is the same model, not asked what it knows."""
+    kinds = read_json(OWN_CASES / "unknowable_claims.json")["test"]
+    claims, rows = [claim for some in kinds.values() for claim in some], []
+    for way, asks_first in (("the default", True), ("true or false alone", False)):
+        verdicts = [verdict for verdict, _ in verdicts_of(verifier, claims, asks_first)]
+        counts = {name: verdicts.count(name) for name in (UNCERTAIN, REFUTES, SUPPORTS)}
+        rows.append({"way": way, "claims": len(claims), **counts})
+    return rows
+
+
 def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("--calibration", type=int, default=120, help="claims of each set (default: %(default)s)")
@@ -60,7 +82,8 @@ def main() -> None:
         claims = balanced(arguments.data, name, arguments.claims)
         predictions = verifier.predict([(claim.text, ()) for claim in claims])
         outcomes = [(claim.label, each.probability) for claim, each in zip(claims, predictions, strict=True)]
-        verdicts = [(label, *decide([probability], verifier.calibration.threshold)) for label, probability in outcomes]
+        given = verdicts_of(verifier, [claim.text for claim in claims])
+        verdicts = [(claim.label, *verdict) for claim, verdict in zip(claims, given, strict=True)]
         answered = [(label == verdict, confidence) for label, verdict, confidence in verdicts if verdict in LABELS]
         row = {
             "data": title,
@@ -74,7 +97,8 @@ def main() -> None:
         rows.append(row)
     sizes = f"--calibration {arguments.calibration} --claims {arguments.claims}"
     command = f"python -m benchmarks.claims.recall {sizes}"
-    record("evigenerate_recall", command, {"verdicts": rows}, model=DEFAULT_LLM, **asdict(verifier.calibration))
+    tables = {"verdicts": rows, "unknowable": unknowable_rows(verifier)}
+    record("evigenerate_recall", command, tables, model=DEFAULT_LLM, **asdict(verifier.calibration))
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from evigenerate.text import stems
 from ficclaim_core.text.lexicon import NEGATIVES, words
@@ -14,6 +15,10 @@ _JOINS = words("and but yet ;")
 _OPENS_SCOPE = NEGATIVES | words('that if unless whether or either who which " “')
 _OPENS_CLAUSE = words("when while as after before once since until because although though")
 _REPORTS = words("say claim think believe deny dream hope wish pretend imagine fear suspect tell insist")
+_OPENS_PREDICATE = (*FINITE, "VB", "VBN", "RB")
+_EMPTY_SUBJECTS = words("there one")
+_OPENING_YEAR = re.compile(r"^In \d{4},? ")
+_NAME = re.compile(r"\b[A-ZÀ-Þ][\w'’.-]*(?: (?:(?:of|the|de|da|van|von|&) )*[A-ZÀ-Þ][\w'’.-]*)*")
 _AT_LEAST = r"(?:(?:more|greater|older|longer|higher) than|at least|over|above|after|since)"
 _AT_MOST = r"(?:(?:less|fewer|younger|shorter|lower) than|at most|up to|under|below|before)"
 
@@ -51,6 +56,24 @@ def topic_stems(fact: str) -> set[str]:
             core.append(token)
     names = [token for token in core if token.tag.startswith("NNP")]
     return stems(" ".join(token.text for token in names or core) or fact)
+
+
+def things_in(claim: str) -> list[str]:
+    """What one must know of to judge the claim: its subject, and each name that comes later."""
+    claim = _OPENING_YEAR.sub("", claim)
+    tokens = tag_sentence(claim)
+    plain = [token for before, token in pairwise(tokens) if token.text[0].islower() and before.lemma != "the"]
+    # The tagger takes some verbs for plural nouns, as in "Ann works here".
+    verbs = [token for token in plain if token.tag in _OPENS_PREDICATE] or [t for t in plain if t.tag == "NNS"]
+    end = verbs[0].start if verbs else len(claim)
+    subject, *names = (text.strip(" ,.") for text in (claim[:end], *_NAME.findall(claim, end)))
+    adjectives = {token.text for token in tokens if token.tag == "JJ"}
+    names = [name for name in names if name not in adjectives]
+    return names if names and subject.lower() in _EMPTY_SUBJECTS else [subject, *names]
+
+
+def is_denial(claim: str) -> bool:
+    return any(token.lemma in NEGATIVES for token in tag_sentence(claim))
 
 
 def allows_a_number_in(fact: str, quotes: Sequence[str]) -> bool:

@@ -49,13 +49,39 @@ def save_chat_model(tmp_path):
     word_tokenizer(length=1024).save_pretrained(tmp_path)
 
 
+def answer_with(monkeypatch, truth, unknown=()):
+    """The default model's log odds: `truth` for claims, and that it has heard of everything but `unknown`."""
+
+    def log_odds(_, asked, word, *__):
+        texts = [each[-1]["content"] for each in asked]
+        return [truth[text] if word == "True" else -9 if text in unknown else 9 for text in texts]
+
+    monkeypatch.setattr(LocalLLM, "log_odds", log_odds)
+
+
+def test_what_the_default_model_never_heard_of_is_uncertain_and_gets_no_evidence(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path), save_chat_model(DEFAULT_LLM), save_encoder(DEFAULT_NLI)
+    unknowable = {
+        "Ulla Brenk works in Paris.": -12,
+        "Napoleon invaded the Duchy of Orn.": -12,
+        "My cousin has a boat.": -3,
+        "Ulla Brenk never sailed.": 12,
+    }
+    knowable = {"Napoleon invaded Peru.": -12, "There is a volcano in Paris.": -12, "Ulla Brenk sailed.": 12}
+    answer_with(monkeypatch, unknowable | knowable, {"Ulla Brenk", "Duchy of Orn", "My cousin", "There"})
+    check = pipeline("evigenerate", corrector="none")
+    silent = [(each["verdict"], each["confidence"], each["evidence"]) for each in check(list(unknowable))]
+    assert silent == [("UNCERTAIN", 0.5, [])] * 4
+    assert [each["verdict"] for each in check(list(knowable))] == ["REFUTES", "REFUTES", "SUPPORTS"]
+
+
 def test_with_no_llm_named_the_default_models_calibrated_odds_decide(tmp_path, monkeypatch):
     # A folder with a Hub model's name is opened in its place.
     monkeypatch.chdir(tmp_path), save_chat_model(DEFAULT_LLM), save_encoder(DEFAULT_NLI)
     calibration = shipped_calibration(DEFAULT_LLM)
     odds = {"sure": 3, "doubtful": 0.5, "false": -3}
     raw = {claim: (value - calibration.bias) * calibration.temperature for claim, value in odds.items()}
-    monkeypatch.setattr(LocalLLM, "log_odds", lambda _, asked, *__: [raw[each[-1]["content"]] for each in asked])
+    answer_with(monkeypatch, raw)
     *recalled, given = pipeline("evigenerate", corrector="none")([*odds, {"claim": "Tom sails.", "evidence": "Tom."}])
     assert [(each["verdict"], round(each["confidence"], 2), each["strategy"]) for each in recalled] == [
         ("SUPPORTS", 0.95, "recall"),
