@@ -23,6 +23,7 @@ from evigenerate.verification.verifiers import ALONE, WITH_EVIDENCE, open_verifi
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import LLM, open_llm
 from ficclaim_core.llm.options import DEFAULT_TIMEOUT
+from ficclaim_core.models.loading import load_pretrained
 from ficclaim_core.processes import process_count
 from ficclaim_core.storage.cache import cache_key
 from ficclaim_core.storage.files import json_text
@@ -32,12 +33,15 @@ from hub_cards.options import add_push_options, add_unlicensed_option, check_pus
 from hub_cards.upload import default_name
 from train_scripts import train_corrector, train_verifier
 from train_scripts.common.hub import summarise
+from train_scripts.common.settings import settings_from
 
 logger = logging.getLogger(__name__)
 
 GRID_FORMAT = 1
 DEFAULT, TRAIN = "default", "train:"
 VERIFICATION, CORRECTION = "Verification", "Correction of the refuted claims"
+CLAIMS_FOR_A_SLOT = 8
+"""Claims go through all their turns in rounds this small, so that a server still has each dialogue in its cache."""
 
 Row = dict[str, Any]
 
@@ -93,6 +97,7 @@ class Grid:
         """Each dataset and trained model, by how its Hub id ends."""
 
     def run(self) -> dict[str, list[Row]]:
+        self._check_training()
         tables: dict[str, list[Row]] = {VERIFICATION: [], CORRECTION: []}
         for setting in self._settings():
             tables[VERIFICATION] += self._verification_rows(setting)
@@ -101,6 +106,23 @@ class Grid:
             copies = _scored_corrections(refuted, [None] * len(refuted))
             tables[CORRECTION].append({"strategy": "no evidence", "corrector": "copy the claim", **copies})
         return tables
+
+    def _check_training(self) -> None:
+        """A wrong option, or a base that cannot be had, must not wait until hours of evidence are written."""
+        arguments, bases = self.arguments, set()
+        for trainer, names, options in (
+            (train_verifier, arguments.verifier, arguments.verifier_options),
+            (train_corrector, arguments.corrector, arguments.corrector_options),
+        ):
+            for name in (name for name in names if name.startswith(TRAIN)):
+                given = _trainer_arguments(trainer, name, arguments.data, arguments.output_dir, options)
+                settings_from(given)
+                bases.add(given.base_model)
+        for base in sorted(bases):
+            from transformers import AutoModel, AutoTokenizer
+
+            load_pretrained(AutoTokenizer.from_pretrained, base)
+            load_pretrained(AutoModel.from_pretrained, base, use_safetensors=True)
 
     def _settings(self) -> Iterator[GridCell]:
         arguments, methods = self.arguments, []
@@ -131,8 +153,10 @@ class Grid:
         name = f"{strategy}-{writer.filter}-{cache_key(llm.identity, writer.generator.secondary_llm.identity)[:6]}"
         folder = self.arguments.output_dir / "evidence" / name
         check_room_for_dataset(folder, len(self.claims), self.outputs)
-        logger.info(f"Evidence from {llm.model}: {strategy}, {writer.filter}.")
-        written = writer.write([claim.text for claim in self.claims])
+        texts, size, written = [claim.text for claim in self.claims], CLAIMS_FOR_A_SLOT * llm.concurrency, []
+        for first in range(0, len(texts), size):
+            logger.info(f"Evidence from {llm.model}: {strategy}, {writer.filter}, {first:,} of {len(texts):,} done.")
+            written += writer.write(texts[first : first + size])
         if errors := [evidence.error for evidence in written if evidence.error]:
             logger.warning(
                 f"{len(errors)} claims got no evidence, and count as wrong: {errors[0]}. A second run asks again."
@@ -173,8 +197,7 @@ class Grid:
         identity = cache_key(trainer.__name__, name, options, repr(setting.claims))[:12]
         folder = self.arguments.output_dir / "models" / identity
         if not (folder / "results.json").exists():
-            given = ["--data", setting.dataset, "--base_model", name.removeprefix(TRAIN), "--output_dir", folder]
-            trainer.run(trainer.build_parser().parse_args([*map(str, given), *shlex.split(options)]), self.outputs)
+            trainer.run(_trainer_arguments(trainer, name, setting.dataset, folder, options), self.outputs)
         self.made[f"{trainer.__name__.rpartition('_')[2]}-{identity}"] = folder
         return str(folder)
 
@@ -184,6 +207,11 @@ class Grid:
 
     def _refuted(self, claims: list[Claim]) -> list[Claim]:
         return [claim for claim in self._scored(claims) if claim.label == REFUTES and claim.reference]
+
+
+def _trainer_arguments(trainer: Any, name: str, data: Path | None, folder: Path, options: str) -> argparse.Namespace:
+    given = ["--data", data, "--base_model", name.removeprefix(TRAIN), "--output_dir", folder]
+    return trainer.build_parser().parse_args([*map(str, given), *shlex.split(options)])
 
 
 def _scored_verdicts(claims: list[Claim], verdicts: list[str]) -> Row:

@@ -12,7 +12,7 @@ from evigenerate.text import most_relevant, readable
 from evigenerate.verification.verdicts import decide, fit_calibration
 from evigenerate.verification.verifiers import ModelVerifier
 from ficclaim_core.models.loading import load_pretrained
-from ficclaim_core.models.nli import NLIScorer
+from ficclaim_core.models.nli import DEFAULT_NLI, NLIScorer
 from ficclaim_core.storage.cache import cache_key
 from ficclaim_core.storage.outputs import Outputs, add_force_option
 from hub_cards.options import add_push_options
@@ -34,7 +34,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="train_verifier", description=__doc__)
     add_data_options(parser)
     add = parser.add_argument
-    add("--base_model", default="microsoft/deberta-v3-base", help="a Hub name or a folder (default: %(default)s)")
+    add("--base_model", default=DEFAULT_NLI, help="a Hub name or a folder (default: %(default)s)")
     add("--no_evidence", action="store_true", help="train a claim-only classifier")
     add("--freeze_embeddings", action="store_true", help="leave the word vectors alone, which saves time and memory")
     add_training_options(parser, PAPER_SETTINGS)

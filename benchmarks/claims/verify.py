@@ -12,7 +12,7 @@ from evigenerate.verification.verdicts import SHIPPED_CALIBRATIONS, Calibration,
 from evigenerate.verification.verifiers import ModelVerifier
 from ficclaim_core.models.nli import DEFAULT_NLI, NLIScorer
 from ficclaim_core.storage.files import read_json, write_json
-from train_scripts.claims.data import is_held_out, sample
+from train_scripts.claims.data import sample, tenth_of
 
 CALIBRATION_CLAIMS = 600
 CONFIDENCE_BANDS = ((0.5, 0.7), (0.7, 0.9), (0.9, 0.97), (0.97, 1.0))
@@ -26,7 +26,7 @@ def main() -> None:
         read_labelled_claims(claims_file(arguments.data, name), "evidence")
         for name in ("fever_train", "fever_test", "foolmetwice_dev")
     )
-    held_out = sample([claim for claim in train if is_held_out(claim)], CALIBRATION_CLAIMS)
+    held_out = sample([claim for claim in train if tenth_of(claim) == 0], CALIBRATION_CLAIMS)
     scorer = NLIScorer()
     raw = ModelVerifier(scorer, Calibration()).predict([(claim.text, claim.evidence or ()) for claim in held_out])
     calibration = fit_calibration(

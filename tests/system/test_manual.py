@@ -148,7 +148,7 @@ def use_tiny_models(monkeypatch):
     for config in PRETRAINED:
         tiny_model(encoder, ngram_buckets=64).save_pretrained(config)
         monkeypatch.setitem(PRETRAINED, config, Path(config))
-    for name in (DEFAULT_NLI, "microsoft/deberta-v3-base", "FacebookAI/roberta-base"):
+    for name in (DEFAULT_NLI, "FacebookAI/roberta-base"):
         save_encoder(name)
     monkeypatch.setattr("evigenerate.correction.correctors.DEFAULT_CORRECTOR", save_t5("google/flan-t5-base"))
     monkeypatch.setattr("plotcheck.local.LocalEngine", FakeEngine)

@@ -115,6 +115,19 @@ def test_the_grid_prints_its_tables_and_repeats_nothing(tmp_path, capsys):
     assert corrected[0]["sari_final, 95%"].startswith(f"{corrected[0]['sari_final']:.2f} to")
 
 
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [([], "no usable model"), (["--verifier_options=--epochs 0"], "--epochs is 0")],
+)
+def test_the_grid_refuses_what_it_cannot_train_before_it_writes_evidence(tmp_path, capsys, options, cause):
+    (Path(base := save_encoder(tmp_path / "base")) / "model.safetensors").unlink()
+    data = write_rows(tmp_path / "claims.jsonl", ship_rows())
+    with LLMServer(red_ship_llm) as server:
+        given = ["--data", data, "--output_dir", str(tmp_path / "grid"), "--llm", f"mock@{server.url}"]
+        assert grid.main([*given, "--verifier", f"train:{base}", *options]) == 2
+    assert cause in capsys.readouterr().err and not server.requests
+
+
 def test_the_head_is_put_on_the_pretrained_weights(tmp_path):
     from safetensors.torch import load_file
 

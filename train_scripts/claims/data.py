@@ -40,16 +40,18 @@ def load_splits(arguments: argparse.Namespace, evidence_field: str | None) -> Cl
         claims, test = read_labelled_claims(arguments.data, evidence_field), []
     if arguments.test_data:
         test = read_labelled_claims(arguments.test_data, evidence_field)
-    train, validation = [c for c in claims if not is_held_out(c)], [c for c in claims if is_held_out(c)]
-    if not train or not validation:
+    # In a trial run of a few claims, some tenths are empty.
+    held_out = min(map(tenth_of, claims), default=0)
+    train, validation = [c for c in claims if tenth_of(c) != held_out], [c for c in claims if tenth_of(c) == held_out]
+    if not train:
         raise FicClaimError(f"{arguments.data}: {len(claims)} claims are too few to hold some out. Give 50 or more.")
     return ClaimSplits(train, validation, test)
 
 
-def is_held_out(claim: Claim) -> bool:
+def tenth_of(claim: Claim) -> int:
     """Claims made from one evidence sentence are near twins, so they fall on one side."""
     key = claim.evidence[0] if claim.evidence else claim.text
-    return zlib.crc32(key.encode()) % VALIDATION_ONE_IN == 0
+    return zlib.crc32(key.encode()) % VALIDATION_ONE_IN
 
 
 def sample(claims: list[Claim], count: int | None, seed: int = 0) -> list[Claim]:
