@@ -50,7 +50,7 @@ def _app(options: argparse.Namespace) -> None:
 
 
 def _setup(options: argparse.Namespace) -> None:
-    run_setup(options.base_url, options.llm, options.context_tokens, given_price(options))
+    run_setup(options.base_url, options.llm, options.context_tokens, given_price(options), timeout=options.timeout)
 
 
 def _parser() -> argparse.ArgumentParser:

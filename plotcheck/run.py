@@ -151,7 +151,8 @@ def _accounted(stories: list[Manuscript], selection: Selection, criteria: Criter
         yield
         return
     logger.warning(text_destination(llm) + (" That is your saved choice: --local overrides it." * selection.is_saved))
-    logger.info(_plan(stories, selection, criteria))
+    if is_main_process():
+        logger.info(_plan(stories, selection, criteria))
     try:
         yield
     finally:

@@ -117,7 +117,7 @@ def measure(options: argparse.Namespace) -> None:
         raise FicClaimError("There is no model to measure. Give --llm MODEL.")
     row = {"model": llm.model} | {name: confirmed(llm, name) for name in options.forms}
     if options.trial:
-        trial = try_choice(Choice(llm.model, options.base_url))
+        trial = try_choice(Choice(llm.model, options.base_url), timeout=options.timeout)
         row["reading"] = "unusable reply" if trial.unchecked else f"{len(trial.caught)} and {len(trial.false_alarms)}"
         print(*trial.summary, sep="\n")
     print(row)

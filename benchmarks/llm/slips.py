@@ -1,4 +1,4 @@
-"""Scores a model on books with known slips: what it catches, what it costs, and what `--dry-run` expected.
+"""Scores a model on books with known slips: what it catches, and what it costs.
 
 python -m benchmarks.llm.slips DATA --name llm-large --sample slips novel --alone --llm MODEL --base-url URL
 python -m benchmarks.llm.slips DATA --name llm-8b --sample slips --llm MODEL --base-url URL
@@ -26,7 +26,7 @@ from ficclaim_core.text.document import Sentence
 from plotcheck.engine import Engine
 from plotcheck.engine_choice import choose_engine
 from plotcheck.inputs.manuscript import in_sequence
-from plotcheck.llm import CHAT_MESSAGE, ChatEngine, LLMEngine, chat_file, plan_check
+from plotcheck.llm import CHAT_MESSAGE, ChatEngine, LLMEngine, chat_file
 
 
 def through_a_chat(llm: LLM, sentences: Sequence[Sentence]) -> Engine:
@@ -46,7 +46,6 @@ def check(books: list[Book], options: argparse.Namespace) -> dict[str, Any]:
     row: dict[str, Any] = {"text": " + ".join(book.name for book in books)}
     if llm := llm_from_arguments(options):
         llm.reads_cache = False
-        row["expected"] = None if options.chat else plan_check(llm, [sentences], options.task).as_json()
     started = time.monotonic()
     if llm and options.chat:
         engine = through_a_chat(llm, sentences)
@@ -87,13 +86,6 @@ def figures(name: str, rows: list[dict[str, Any]]) -> dict[str, Any]:
     return found | {"requests": total("requests"), **spent}
 
 
-def estimate_errors(row: dict[str, Any]) -> dict[str, Any]:
-    errors = {
-        key.replace("_", " "): f"{row['expected'][key] / used - 1:+.0%}" for key, used in row["used"].items() if used
-    }
-    return {"text": row["text"], **errors}
-
-
 def measure(options: argparse.Namespace) -> None:
     data = data_folder(options.data, "public-domain", "public-domain-long", "reddit", "books")
     books = [book for sample in options.sample for book in load_books(data, sample)[: options.limit]]
@@ -107,14 +99,11 @@ def measure(options: argparse.Namespace) -> None:
 
     with ThreadPool(options.at_once) as pool:
         rows = pool.map(checked, [books] if options.series else [[book] for book in books], chunksize=1)
-    tables = {
-        "books": [*(figures(row["text"], [row]) for row in rows), figures("all", rows)],
-        "estimates": [estimate_errors(row) for row in rows if row.get("expected")],
-    }
+    tables = {"books": [*(figures(row["text"], [row]) for row in rows), figures("all", rows)]}
     minutes = round(sum(row["seconds"] for row in rows) / 60 / sum(row["words"] for row in rows) * 10_000, 1)
     given = " ".join(sys.argv[1:]).replace(str(options.data), "DATA").replace(options.base_url or "URL", "URL")
     record(options.name, f"python -m benchmarks.llm.slips {given}", tables, minutes_per_10k_words=minutes, runs=rows)
-    print(*tables["books"], *tables["estimates"], f"{minutes} minutes per 10,000 words", sep="\n")
+    print(*tables["books"], f"{minutes} minutes per 10,000 words", sep="\n")
 
 
 if __name__ == "__main__":

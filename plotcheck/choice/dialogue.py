@@ -24,6 +24,7 @@ def run_setup(
     context_tokens: int | None = None,
     price: Price | None = None,
     local_providers: Sequence[Provider] = LOCAL_PROVIDERS,
+    timeout: float | None = None,
 ) -> None:
     """Ask for whatever is not given, try the choice, and save it."""
     with suppress(FicClaimError):
@@ -43,7 +44,7 @@ def run_setup(
     if llm.context_tokens < CRAMPED_WINDOW:
         _tell("Its window is small, which makes a book slow. Raise the server's context length to 16,000 if you can.")
     _tell(f"Trying {model}, with a window of {llm.context_tokens:,} tokens, on a short story with five known slips...")
-    trial = try_choice(Choice(model, base_url, context_tokens, price), key)
+    trial = try_choice(Choice(model, base_url, context_tokens, price), key, timeout)
     for line in trial.summary:
         _tell(line)
     if not _agrees("Save this choice?", default=trial.passed):

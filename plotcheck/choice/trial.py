@@ -59,15 +59,16 @@ class Trial:
         return f"The default engine will read your book. {part} A larger model would find far more."
 
 
-def try_choice(choice: Choice, api_key: str | None = None) -> Trial:
+def try_choice(choice: Choice, api_key: str | None = None, timeout: float | None = None) -> Trial:
     """Have the model alone check a story of 500 words, in two requests. If it fails, it gets 40 short questions.
 
     Args:
         choice: The model and its server.
         api_key: Its key, if that is neither saved nor in the environment.
+        timeout: The wait for one reply, in seconds, if it is not to be the usual one.
     """
     known = tomllib.loads((files(__package__) / "trial.toml").read_text("utf-8"))
-    sentences, llm = document_from_text(known["story"]).sentences, choice.open(api_key)
+    sentences, llm = document_from_text(known["story"]).sentences, choice.open(api_key, timeout=timeout)
     # A reply from the cache would prove nothing of the key, or of what the server runs today.
     llm.reads_cache = False
     started = time.monotonic()

@@ -38,6 +38,12 @@ def page_limit(job: Job) -> int:
     return min(job.budget(COMPARE).material, job.settings.longest_page)
 
 
+def spellings_size(job: Job) -> int:
+    """What the names take of a page, whatever the model notes."""
+    notes = spellings(job.story, NameIndex(job.story, []))
+    return sum(map(_Packer(job, notes).size, _by_subject(notes, lambda note: [])))
+
+
 def compare(job: Job, readings: Sequence[ChunkReading]) -> list[Suspicion]:
     if len(readings) < 2:
         return []

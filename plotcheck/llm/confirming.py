@@ -5,20 +5,21 @@ import re
 import tomllib
 from collections.abc import Sequence
 from dataclasses import replace
-from difflib import SequenceMatcher
 from importlib.resources import files
 from itertools import islice
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import LLM, Message, Problem, Reply
 from ficclaim_core.text.document import Sentence, Span, plain
+from ficclaim_core.text.sentences import Bounds
 from plotcheck.engine import Engine, Fact
 from plotcheck.findings import Finding, Report, Skipped
 from plotcheck.llm.job import Stage
 from plotcheck.llm.prompting import instructions
 from plotcheck.llm.replies import PairReply
 from plotcheck.llm.settings import CheckSettings
+from plotcheck.reports.clash import find_clash
 from plotcheck.reports.wording import counted
 
 Task = Literal["auto", "read", "confirm"]
@@ -26,6 +27,7 @@ Pair = Sequence[str]
 """The evidence and the passage, each with its value in brackets."""
 
 CONFIRM = Stage("confirm", "Confirming", PairReply, reply_share=0.3, longest_reply=200)
+_OPTIONS: dict[str, Any] = {"max_tokens": CONFIRM.longest_reply, "schema": CONFIRM.schema}
 # A value's owner is often named a sentence or two before it.
 WORDS_BEFORE, WORDS_AFTER = 20, 10
 
@@ -41,6 +43,14 @@ def task_for(llm: LLM, task: Task, settings: CheckSettings) -> Task:
 
 def most_questions(sentences: Sequence[Sentence], settings: CheckSettings) -> int:
     return 2 + sum(len(sentence.text.split()) for sentence in sentences) // settings.words_per_question
+
+
+def questions(
+    sentences: Sequence[Sentence], doubtful: Sequence[Finding], settings: CheckSettings
+) -> dict[Finding, Pair]:
+    """The likeliest of the findings that can be put as a pair."""
+    pairs = ((each, _pair(sentences, each)) for each in sorted(doubtful, key=lambda each: -each.confidence))
+    return dict(islice(((each, pair) for each, pair in pairs if pair), most_questions(sentences, settings)))
 
 
 class ConfirmingEngine:
@@ -63,9 +73,7 @@ class ConfirmingEngine:
         if unfit:
             note = f"{opening}, and its answers were not used: {unfit}. These are the default engine's findings."
             return replace(report, notes=[note, *report.notes])
-        ranked = sorted(report.findings, key=lambda each: -each.confidence)
-        pairs = ((each, _pair(sentences, each)) for each in ranked if each.confidence < threshold)
-        asked = dict(islice(((each, pair) for each, pair in pairs if pair), most_questions(sentences, self.settings)))
+        asked = questions(sentences, [each for each in report.findings if each.confidence < threshold], self.settings)
         replies = dict(zip(asked, ask_pairs(self.llm, list(asked.values())), strict=True))
         confirmed = [finding for finding, reply in replies.items() if _confirms(reply)]
         skipped = [
@@ -105,8 +113,12 @@ def unfitness(replies: Sequence[Reply], settings: CheckSettings) -> str | None:
 
 
 def ask_pairs(llm: LLM, pairs: Sequence[Pair], label: str = CONFIRM.label) -> list[Reply]:
-    requests = [pair_request(*pair) for pair in pairs]
-    return llm.chat(requests, max_tokens=CONFIRM.longest_reply, schema=PairReply, label=label)
+    return llm.chat([pair_request(*pair) for pair in pairs], label=label, **_OPTIONS)
+
+
+def cached_answers(llm: LLM, pairs: Sequence[Pair]) -> list[Reply | None]:
+    """What `ask_pairs` would give without asking."""
+    return [llm.cached(pair_request(*pair), **_OPTIONS) for pair in pairs]
 
 
 def pair_request(first: str, second: str) -> list[Message]:
@@ -120,22 +132,22 @@ def _confirms(reply: Reply) -> bool:
 
 
 def _pair(sentences: Sequence[Sentence], finding: Finding) -> Pair | None:
-    """None unless the finding's fix puts words of its evidence in place of words of its passage."""
-    old, new = (re.findall(r"\w+(?:[-.,:]\w+)*", text) for text in (finding.passage.quote, finding.suggestion or ""))
-    old, new = ([word for word in words if word.lower() not in ("a", "an")] for words in (old, new))
-    changes = [change for change in SequenceMatcher(None, old, new).get_opcodes() if change[0] == "replace"]
-    if not changes or not finding.evidence:
+    """The words that a report would mark. None unless the finding sets one value against another, and so has a fix."""
+    if not finding.suggestion or not finding.evidence:
         return None
-    _, first, last, new_first, new_last = changes[0]
-    evidence = _marked(sentences, finding.evidence[0], new[new_first:new_last])
-    passage = _marked(sentences, finding.passage, old[first:last])
+    clash = find_clash(finding)
+    evidence = _marked(sentences, finding.evidence[0], clash.evidence[0])
+    passage = _marked(sentences, finding.passage, clash.passage)
     return (evidence, passage) if evidence and passage else None
 
 
-def _marked(sentences: Sequence[Sentence], span: Span, words: list[str]) -> str | None:
+def _marked(sentences: Sequence[Sentence], span: Span, marks: Sequence[Bounds]) -> str | None:
+    """Cut as the control pairs are, so that a model's test stands for its work."""
     index = next((index for index, sentence in enumerate(sentences) if sentence.span == span), None)
-    value = r"\W+".join(map(re.escape, words))
-    if index is None or not (found := re.search(rf"(?<!\w){value}(?!\w)", sentences[index].text, re.IGNORECASE)):
+    if index is None or not marks:
+        return None
+    value = re.escape(plain(span.quote[slice(*marks[0])]))
+    if not (found := re.search(rf"(?<!\w){value}(?!\w)", sentences[index].text)):
         return None
     earlier = [sentence.text for sentence in sentences[max(0, index - 2) : index]]
     before = " ".join([*earlier, found.string[: found.start()]]).split(" ")[-WORDS_BEFORE - 1 :]

@@ -2,18 +2,17 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from ficclaim_core.llm import LLM, Message, Reply, Usage
 from ficclaim_core.text.document import Sentence
-from plotcheck.llm.comparing import COMPARE, compare, page_limit
-from plotcheck.llm.confirming import CONFIRM, Task, control_pairs, most_questions, pair_request, task_for, unfitness
-from plotcheck.llm.examining import EXAMINE, TOKENS_PER_SUSPICION, batch_limits, examine
+from plotcheck.llm.comparing import COMPARE, compare
+from plotcheck.llm.confirming import Task, cached_answers, control_pairs, most_questions, task_for, unfitness
+from plotcheck.llm.examining import EXAMINE, examine
+from plotcheck.llm.forecast import confirming_forecast, reading_forecast
 from plotcheck.llm.job import Job, Stage
-from plotcheck.llm.prompting import conversation
-from plotcheck.llm.reading import READ, chunks_of, notes_wanted, read_chunks
-from plotcheck.llm.replies import PairReply
+from plotcheck.llm.reading import READ, read_chunks
 from plotcheck.llm.settings import CheckSettings
 from plotcheck.reports.wording import counted
 
@@ -26,27 +25,6 @@ class Pace:
     """Of one reply. Without it, 50 is assumed of a hosted model and 10 of one on this machine."""
     wordiness: float = 1.0
     """The tokens that it bills for each that is expected. A model that thinks first bills several."""
-
-
-@dataclass(frozen=True)
-class ReplySizes:
-    """What depends on the replies, in tokens, fitted to the runs of `benchmarks.llm.slips`."""
-
-    note: float = 10.8
-    """For each that is asked for. A model writes fewer, and longer ones."""
-    listed_note: float = 12.0
-    """On a page, with its share of the headings and the names' spellings."""
-    quoted_suspect: float = 55.0
-    noted_suspect: float = 28.0
-    excerpt: float = 620.0
-    verdict: float = 82.0
-    pair: float = 90.0
-    pair_reply: float = 28.0
-    page_fill: float = 0.6
-
-    def suspects(self, tokens: int) -> float:
-        """A draft's slips are thickest in a short text, and grow more slowly than its length."""
-        return 34 * tokens / (tokens + 8000) + tokens / 15_000
 
 
 @dataclass(frozen=True)
@@ -86,12 +64,11 @@ def plan_check(
     """
     pace, settings = pace or Pace(), settings or CheckSettings()
     jobs = [_DryJob(llm, sentences, settings) for sentences in stories if sentences]
-    is_reading, sizes = task_for(llm, task, settings) == "read", ReplySizes()
-    stages = [
-        Usage(each.requests, each.tokens_sent, round(each.tokens_received * pace.wordiness))
-        for job in jobs
-        for each in (_reading_stages(job, sizes) if is_reading else _confirming_stages(job, sizes, job is jobs[0]))
-    ]
+    if task_for(llm, task, settings) == "read":
+        stages = [stage for job in jobs for stage in _reading_stages(job)]
+    else:
+        stages = _confirming_stages(jobs, settings)
+    stages = [replace(each, tokens_received=round(each.tokens_received * pace.wordiness)) for each in stages]
     is_hosted = llm.server is not None and not llm.server.is_on_this_machine
     speed, at_once = pace.tokens_per_second or (50 if is_hosted else 10), llm.concurrency if is_hosted else 1
     seconds = sum(each.tokens_received / speed / min(at_once, each.requests) for each in stages if each.requests)
@@ -123,56 +100,27 @@ class _DryJob(Job):
         return [reply for reply in replies if reply]
 
 
-def _reading_stages(job: _DryJob, sizes: ReplySizes) -> list[Usage]:
+def _reading_stages(job: _DryJob) -> list[Usage]:
     try:
         readings = read_chunks(job)
         examine(job, [suspect for reading in readings for suspect in reading.suspects] + compare(job, readings))
     except _UnansweredError as stop:
-        first, *later = _expected(job, sizes)[(READ, COMPARE, EXAMINE).index(stop.stage) :]
+        first, *later = reading_forecast(job)[(READ, COMPARE, EXAMINE).index(stop.stage) :]
         known = len(stop.unsent), sum(map(job.llm.prompt_tokens, stop.unsent))
         # An edit to one chunk changes notes on several pages.
         return [Usage(*known, round(first.tokens_received * stop.share)), *(_part(x, stop.share**0.5) for x in later)]
     return []
 
 
-def _expected(job: Job, sizes: ReplySizes) -> list[Usage]:
-    """Of each stage, when nothing is cached."""
-    chunks, total = chunks_of(job), sum(job.sizes)
-    notes, suspects = sum(notes_wanted(job, chunk) for chunk in chunks), sizes.suspects(total)
-    is_whole = len(chunks) == 1
-    read = Usage(len(chunks), 0, round(notes * sizes.note + suspects * sizes.quoted_suspect * (1 if is_whole else 0.4)))
-    listed = 0 if is_whole else notes * sizes.listed_note
-    pages = math.ceil(listed / page_limit(job))
-    if pages > 1:
-        listed *= 2.1
-        pages = round(listed / page_limit(job) / sizes.page_fill)
-    most, room = batch_limits(job)
-    # Excerpts overlap more as they cover more of the story.
-    shown = total * (1 if total <= room and suspects <= most else 1 - math.exp(-suspects * sizes.excerpt / total))
-    batches = max(math.ceil(suspects / most), math.ceil(shown / room))
-    return [
-        read,
-        _stage(job, COMPARE, pages, listed, suspects * sizes.noted_suspect * min(pages, 2) * 0.85),
-        _stage(job, EXAMINE, batches, shown + suspects * TOKENS_PER_SUSPICION / 2, suspects * sizes.verdict),
-    ]
-
-
-def _confirming_stages(job: Job, sizes: ReplySizes, is_first: bool) -> list[Usage]:
-    """As many questions as it may ask, since only the default engine's run would show how many findings it doubts."""
-    tested = [
-        job.llm.cached(pair_request(*pair), max_tokens=CONFIRM.longest_reply, schema=PairReply)
-        for pair in control_pairs()
-    ]
-    count = tested.count(None) if is_first else 0
-    if None in tested or not unfitness([reply for reply in tested if reply], job.settings):
-        count += most_questions(job.story, job.settings)
-    return [_stage(job, CONFIRM, count, count * sizes.pair, count * sizes.pair_reply)]
-
-
-def _stage(job: Job, stage: Stage, requests: int, material: float, received: float) -> Usage:
-    return Usage(
-        requests, round(requests * job.llm.prompt_tokens(conversation(stage.prompt)) + material), round(received)
-    )
+def _confirming_stages(jobs: Sequence[Job], settings: CheckSettings) -> list[Usage]:
+    """Its test, and as many questions as it may ask: the default engine nearly always doubts more findings."""
+    if not jobs:
+        return []
+    tested = cached_answers(jobs[0].llm, control_pairs())
+    untested = confirming_forecast(jobs[0], tested.count(None))
+    if not untested.requests and unfitness(list(filter(None, tested)), settings):
+        return []
+    return [untested, *(confirming_forecast(job, most_questions(job.story, settings)) for job in jobs)]
 
 
 def _part(usage: Usage, share: float) -> Usage:

@@ -31,6 +31,13 @@ def passwords(monkeypatch):
     return backend.passwords
 
 
+@pytest.fixture(autouse=True)
+def no_networks(request, monkeypatch):
+    """Only slow tests load the networks with which an estimate counts slips."""
+    if not request.node.get_closest_marker("slow"):
+        monkeypatch.setattr("plotcheck.llm.forecast.signs_of_slips", lambda story: 2)
+
+
 @pytest.fixture
 def server():
     with LLMServer(Editor(), pages={"/v1/models": {"data": [{"id": "mock"}, {"id": "other"}]}}) as running:

@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import pytest
 
+from ficclaim_core.errors import FicClaimError
 from ficclaim_core.llm import Server, open_llm
 from ficclaim_core.readers import document_from_text
 from plotcheck.llm import CheckSettings, LLMEngine, task_for
 from tests.support.fake_engine import FakeEngine
 from tests.support.llm_editor import Editor, filler, stage_of
 from tests.support.llm_server import refusal
+from train_scripts.engine.novellas import load_novellas
 
 pytestmark = pytest.mark.usefixtures("default_engine")
 
@@ -32,6 +34,23 @@ def test_a_dry_run_prints_one_object_and_sends_none_of_the_text(run, server):
     assert result.code == 0 and not server.requests
     assert plan["requests"] > 2 and plan["tokens_sent"] > plan["tokens_received"] > 0 and plan["minutes"] > 0
     assert plan["cost"] == pytest.approx((plan["tokens_sent"] * 2 + plan["tokens_received"] * 10) / 1e6, abs=1e-4)
+
+
+@pytest.mark.slow
+def test_a_draft_full_of_slips_is_expected_to_cost_more_than_its_clean_text(run):
+    novella = min(load_novellas("validation"), key=lambda each: len(each.text))
+    draft = next(novella.drafts(1, names=len(novella.renames)))
+    clean, crowded = (run([text], "--dry-run").rows[0] for text in (novella.text, draft.text))
+    assert crowded["tokens_received"] > 1.5 * clean["tokens_received"] and crowded["requests"] > clean["requests"]
+
+
+def test_an_estimate_says_so_if_it_cannot_count_the_slips(run, monkeypatch):
+    def offline(story):
+        raise FicClaimError("The encoder could not be downloaded.")
+
+    monkeypatch.setattr("plotcheck.llm.forecast.signs_of_slips", offline)
+    result = run(filler(200), "--dry-run")
+    assert result.code == 0 and result.rows[0]["requests"] > 2 and "a usual number of slips" in result.err
 
 
 def test_a_run_says_where_the_text_goes_what_it_expects_and_what_it_used(run, server):

@@ -1,6 +1,7 @@
 import io
 import os
 import shutil
+import threading
 from pathlib import Path
 
 import keyring
@@ -67,6 +68,15 @@ def test_a_model_that_fails_is_named_and_saved_only_on_a_yes_and_for_narrow_work
 def test_a_model_that_cannot_answer_narrow_questions_either_is_said_to_add_nothing(server):
     server.script = Editor(read={"notes": [], "suspects": []}, confirm={"a": "", "b": "", "same": True})
     assert "would add nothing" in try_choice(Choice("mock", server.url)).summary[-1]
+
+
+def test_the_trial_waits_as_long_as_it_is_told(server, answers, command):
+    editor, released = finding(SLIPS), threading.Event()
+    server.script = lambda request: (len(server.requests) > 1 or released.wait(60), editor(request))[1]
+    answers("n")
+    result = command("--setup", "--base-url", server.url, "--llm", "mock", "--timeout", "1")
+    released.set()
+    assert "nothing came in 1 s" in result.err
 
 
 def test_a_trial_is_never_answered_from_the_cache(server):
