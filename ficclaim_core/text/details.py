@@ -8,7 +8,7 @@ from importlib.resources import files
 from typing import TYPE_CHECKING, NamedTuple
 
 from ficclaim_core.text.cast import TITLES
-from ficclaim_core.text.lexicon import MAKES, ORDINALS, TENS, UNITS, spelled_value
+from ficclaim_core.text.lexicon import ANY_DIGIT, ANY_TEN, MAKES, ORDINALS, TENS, UNITS, spelled_value
 from ficclaim_core.text.tagging import Token
 
 if TYPE_CHECKING:
@@ -20,10 +20,13 @@ _RANKS = {word: rank for rank, word in enumerate(ORDINALS[:20], 1)} | {
     f"{word[:-1]}ieth": 10 * tens for tens, word in enumerate(TENS, 2)
 }
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9}
-_DIGIT, _TEN, _SCALE = "|".join(UNITS[1:10]), "|".join(TENS), "|".join(_SCALES)
-_SMALL = rf"(?:(?:{_DIGIT})[- ]and[- ](?:{_TEN})|(?:{_TEN})(?:[- ](?:{_DIGIT})\b)?|{'|'.join(reversed(UNITS[1:]))})"
+_SCALE = "|".join(_SCALES)
+_SMALL = (
+    rf"(?:(?:{ANY_DIGIT})[- ]and[- ](?:{ANY_TEN})|(?:{ANY_TEN})(?:[- ](?:{ANY_DIGIT})\b)?"
+    rf"|{'|'.join(reversed(UNITS[1:]))})"
+)
 _QUANTITY = re.compile(
-    rf"\b(?:(?P<rank>(?:(?:{_TEN})-)?(?:{'|'.join(_RANKS)})|\d+(?:st|nd|rd|th))"
+    rf"\b(?:(?P<rank>(?:(?:{ANY_TEN})-)?(?:{'|'.join(_RANKS)})|\d+(?:st|nd|rd|th))"
     rf"|(?:(?:{_SMALL}|\d+(?:\.\d+)?)[- ])?(?:{_SCALE})(?:(?: and)? {_SMALL}\b|[- ](?:{_SCALE}))*"
     rf"|{_SMALL}|twice|thrice|\d+(?:[,.:]\d+)*)\b",
     re.IGNORECASE,

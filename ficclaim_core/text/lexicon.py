@@ -26,6 +26,8 @@ UNITS = (
     "seventeen eighteen nineteen"
 ).split()
 TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+# Patterns for the two halves of "twenty-nine".
+ANY_TEN, ANY_DIGIT = "|".join(TENS), "|".join(UNITS[1:10])
 ORDINALS = (
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
     "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"

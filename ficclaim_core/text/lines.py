@@ -3,13 +3,13 @@
 import re
 from typing import NamedTuple
 
-from ficclaim_core.text.lexicon import MONTHS, TENS, UNITS, WEEKDAYS, spelled_value
+from ficclaim_core.text.lexicon import ANY_DIGIT, ANY_TEN, MONTHS, UNITS, WEEKDAYS, spelled_value
 
 LONGEST_HEADING = 320
 
 _ROMAN_VALUES = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100}
 _ROMAN = r"(?=[CLXVI])C{0,3}(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3})(?<=[CLXVI])"
-_SPELLED = rf"(?i:(?:{'|'.join(TENS)})(?:[- ](?:{'|'.join(UNITS[1:10])}))?|{'|'.join(UNITS[1:])})"
+_SPELLED = rf"(?i:(?:{ANY_TEN})(?:[- ](?:{ANY_DIGIT}))?|{'|'.join(UNITS[1:])})"
 _ORDINAL = r"(?i:first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|eleventh|twelfth|last)"
 _DIVISION = r"(?i:chapter|chap\.|ch\.|book|part|volume|vol\.|act|canto|stave|episode)"
 _THEN_TITLE = r"(?:\.?|(?:\s?[:.—–]\s?|\s-+\s|\s(?=[\"'“‘(]?[A-Z0-9]))(?P<title>\S.*))"

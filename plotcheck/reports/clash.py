@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from ficclaim_core.text.lexicon import COLOURS, KIN, MATERIALS, MONTHS, NEGATIVES, TENS, UNITS, WEEKDAYS
+from ficclaim_core.text.lexicon import ANY_DIGIT, ANY_TEN, COLOURS, KIN, MATERIALS, MONTHS, NEGATIVES, UNITS, WEEKDAYS
 from ficclaim_core.text.sentences import Bounds
 from plotcheck.findings import Finding
 
-_TWO_DIGITS = rf"(?:{'|'.join(TENS)})-(?:{'|'.join(UNITS[1:10])})\b"
+_TWO_DIGITS = rf"(?:{ANY_TEN})-(?:{ANY_DIGIT})\b"
 _WORD = re.compile(rf"(?i:{_TWO_DIGITS})|[^\W_]+(?:['’]t\b)?")
 _FULL_NAME = re.compile(r"\b[A-Z]\w+(?: [A-Z]\w+)+")
 _MOST_WORDS = 4
@@ -35,7 +35,7 @@ _FAMILIES = {
     "kinship name other": (" ".join([*KIN, "widower child orphan elder eldest older oldest younger youngest only"]),),
 }
 _NUMBER = re.compile(
-    rf"\d+\w*|{_TWO_DIGITS}|{'|'.join(UNITS + TENS)}|hundred|thousand|dozen|first|second|third|(?:four|fif|six)th"
+    rf"\d+\w*|{_TWO_DIGITS}|{'|'.join(UNITS)}|{ANY_TEN}|hundred|thousand|dozen|first|second|third|(?:four|fif|six)th"
 )
 
 

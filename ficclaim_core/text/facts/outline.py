@@ -10,14 +10,16 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from ficclaim_core.text.cast import Mention
-from ficclaim_core.text.lexicon import TENS, UNITS, spelled_value, words
+from ficclaim_core.text.lexicon import ANY_DIGIT, ANY_TEN, UNITS, spelled_value, words
 from ficclaim_core.text.tagging import Token
 
 if TYPE_CHECKING:
     from ficclaim_core.text.story import Story
 
-_TEN, _DIGIT = "|".join(TENS), "|".join(UNITS[1:10])
-NUMBER = rf"(?:\d{{1,3}}|(?:{_DIGIT})-and-(?:{_TEN})|(?:{_TEN})(?:[- ](?:{_DIGIT}))?|{'|'.join(reversed(UNITS))})(?!\w)"
+NUMBER = (
+    rf"(?:\d{{1,3}}|(?:{ANY_DIGIT})-and-(?:{ANY_TEN})|(?:{ANY_TEN})(?:[- ](?:{ANY_DIGIT}))?"
+    rf"|{'|'.join(reversed(UNITS))})(?!\w)"
+)
 YEAR = r"(?:1\d|2[0-4])\d\d(?!\w)"
 WHO = r"(?<!\S)[^\s@]*+@(?P<who>\d+)"
 _NO_PREPOSITION = "".join(rf"(?<!\b{word} )" for word in "of with to for in at from about like".split())
