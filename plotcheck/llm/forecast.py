@@ -70,8 +70,9 @@ def usual_slips(tokens: int) -> float:
 def reading_forecast(job: Job) -> list[Usage]:
     """Of reading, comparing and the second look, when nothing is cached. What the reading sends is left out."""
     suspects, chunks, spellings = _suspects(job), chunks_of(job), spellings_size(job)
-    # A model writes more than it is asked for on a text that is thick with names, numbers and colours.
-    notes = fmean([sum(notes_wanted(job, chunk) for chunk in chunks), len(job.story.details) / SIZES.details_per_note])
+    wanted = sum(notes_wanted(job, chunk) for chunk in chunks)
+    # A model writes somewhat more than it is asked for on a text that is thick with names, numbers and colours.
+    notes = min(fmean([wanted, len(job.story.details) / SIZES.details_per_note]), wanted * max(SPREAD))
     share_quoted = 1 if len(chunks) == 1 else 0.4
     return [
         Usage(len(chunks), 0, round(notes * SIZES.note + suspects * share_quoted * SIZES.quoted_suspect)),
