@@ -4,6 +4,8 @@ import argparse
 import json
 import shutil
 import tempfile
+from collections.abc import Sequence
+from contextlib import closing
 from functools import cache, partial
 from pathlib import Path
 
@@ -16,7 +18,9 @@ from ficclaim_dataset.folder import open_split
 from ficclaim_dataset.tables import Row
 from modeling_ficver import PRETRAINED, FicVerProcessor
 from modeling_ficver.inference import load_detector, score_batch
+from modeling_ficver.modeling_detector import Detector
 from modeling_ficver.ngrams import ngram_ids
+from modeling_ficver.windows import Scores
 from train_scripts.ficver import data, metrics
 from train_scripts.ficver.references import TfidfBaseline, regex_figures
 
@@ -32,10 +36,14 @@ def take_weights(runs: Path) -> None:
             shutil.copyfile(runs / config / name, folder / name)
 
 
-def build_reddit(stories: Path, count: int, scratch: Path) -> str:
+def write_test_posts(stories: Path, count: int | None, scratch: Path) -> Path:
     posts = [post for post in read_json_lines(stories / "reddit.jsonl.gz") if post["split"] == "test"][:count]
     write_text(scratch / "reddit.jsonl", "".join(json.dumps(post) + "\n" for post in posts))
-    build(Recipe(stories=[scratch / "reddit.jsonl"], draws=2), scratch / "reddit", list(PRETRAINED))
+    return scratch / "reddit.jsonl"
+
+
+def build_reddit(stories: Path, count: int, scratch: Path) -> str:
+    build(Recipe(stories=[write_test_posts(stories, count, scratch)], draws=2), scratch / "reddit", list(PRETRAINED))
     return str(scratch / "reddit")
 
 
@@ -44,17 +52,23 @@ def ngrams(sentence: str, buckets: int) -> list[int]:
     return ngram_ids(tag_sentence(sentence), buckets)
 
 
+def score_rows(model: Detector, stories: Sequence[Sequence[str]]) -> list[Scores]:
+    processor = FicVerProcessor(model.config)
+    with closing(processor.reader):
+        # A built story fits in one window.
+        windows = [window for [window] in processor.prepare(stories)]
+    batches = (processor.collate(windows[first : first + BATCH]) for first in range(0, len(windows), BATCH))
+    return [scored for batch in batches for scored in score_batch(model, batch)]
+
+
 def measure(config: str, dataset: str, reddit: str) -> list[Row]:
     model, splits = load_detector(PRETRAINED[config]), data.load_splits(dataset, config)
-    processor, threshold = FicVerProcessor(model.config), model.config.threshold
+    threshold = model.config.threshold
     tfidf = TfidfBaseline(splits["train"], splits["validation"])
     blind = TfidfBaseline(splits["train"], splits["validation"], partial(ngrams, buckets=model.config.ngram_buckets))
     rows = []
     for name, test in (("bundled", splits["test"]), ("Reddit", data.examples_of(open_split(reddit, config, "test")))):
-        # A built story fits in one window.
-        windows = [window for [window] in processor.prepare([example.sentences for example in test])]
-        batches = (processor.collate(windows[first : first + BATCH]) for first in range(0, len(windows), BATCH))
-        scores = [scored for batch in batches for scored in score_batch(model, batch)]
+        scores = score_rows(model, [example.sentences for example in test])
         low, high = metrics.f1_interval(test, scores, threshold)
         rows.append(
             {
