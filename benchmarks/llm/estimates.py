@@ -2,7 +2,7 @@
 
 python -m benchmarks.llm.estimates DATA
 
-No model is asked. Run it again after a change of the default engine's weights, and set `SLIPS_PER_SIGN` as it says.
+No model is asked. Run it again when the default engine's networks change: it says what `SLIPS_PER_SIGN` would fit.
 """
 
 import argparse

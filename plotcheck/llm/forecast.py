@@ -17,7 +17,7 @@ from plotcheck.llm.reading import chunks_of, notes_wanted
 
 logger = logging.getLogger(__name__)
 
-# Fitted on the validation novellas by `benchmarks.llm.estimates`.
+# Fitted on ten of the validation novellas. `benchmarks.llm.estimates` checks it on them all.
 SLIPS_PER_SIGN = 4.8
 # A shorter text costs too little to load the networks for.
 FEWEST_TOKENS_TO_SKIM = 1000
