@@ -14,6 +14,7 @@ FORMAT_VERSION = 3
 SENTENCE, DETAIL, NAME, RULE = "sentence", "detail", "name", "rule"
 # A name that is sure by its statistics alone is reported at once, and no judge reads it.
 SURE_NAME = "sure name"
+SHORT_STORY_SENTENCES = 300
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,12 @@ class Budget:
     """...and at most this many."""
     prior_weight: float = 0.7
     least_promise: float = -1.0
-    """A pair is judged if the screen's log-odds, plus `prior_weight` times its prior, reach this."""
+    """A pair is judged if the screen's log-odds, plus `prior_weight` times its prior, reach this..."""
+    short_text_margin: float = 0.0
+    """...or come this near to it in a short story, where the few more pairs cost seconds."""
+
+    def bar(self, sentences: int) -> float:
+        return self.least_promise - self.short_text_margin * (sentences <= SHORT_STORY_SENTENCES)
 
 
 class FicVerBookConfig(PreTrainedConfig):

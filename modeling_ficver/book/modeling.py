@@ -25,7 +25,7 @@ from modeling_ficver.book.matcher import Matcher
 from modeling_ficver.book.name_pairs import name_pairs
 from modeling_ficver.book.networks import DetailLinker, NameScorer
 from modeling_ficver.book.ranker import SentenceRanker
-from modeling_ficver.book.readings import sentence_reading
+from modeling_ficver.book.readings import first_use_pairs, sentence_reading
 from modeling_ficver.book.sentence_features import SentenceFeatures
 from modeling_ficver.book.statistics import BookStatistics
 from modeling_ficver.book.suspects import Suspect, first_few, shortlist
@@ -134,13 +134,17 @@ class FicVerBookModel(PreTrainedModel):
         """The promising ones, each with all its signs."""
         budgets = {source: budget for source in (SENTENCE, DETAIL, NAME) if (budget := self.config.budget(source))}
         ranked = sorted(suspects, key=lambda one: -one.promise(budgets[one.source]))
-        promising = (one for one in ranked if one.promise(budgets[one.source]) >= budgets[one.source].least_promise)
+        promising = (one for one in ranked if one.promise(budgets[one.source]) >= budgets[one.source].bar(len(story)))
         passed = first_few(promising, RIVALS, lambda suspect: [(suspect.source, suspect.passage)])
         statistics = BookStatistics(story)
         for suspect, verdict in zip(passed, self._judge.judge([s.reading(story) for s in passed]), strict=True):
             suspect.kind, suspect.signs["judge"] = verdict.kind, verdict.log_odds
             if suspect.source == SENTENCE:
                 suspect.signs |= statistics.signs(suspect.evidence, suspect.passage)
+        named = [suspect for suspect in passed if suspect.source == NAME]
+        firsts = first_use_pairs(story, [suspect.values or () for suspect in named])
+        for suspect, verdict in zip(named, self._judge.judge(firsts), strict=True):
+            suspect.signs["first_uses"] = verdict.log_odds
         return passed
 
     def _rated(self, story: Story, suspects: list[Suspect]) -> list[Suspect]:

@@ -1,7 +1,9 @@
 """Passages as the adapters read them: with who is meant, who speaks, and a little of what came before."""
 
+from collections.abc import Iterable
+
 from ficclaim_core.text.cast import NARRATOR
-from ficclaim_core.text.details import Detail
+from ficclaim_core.text.details import NAME, Detail
 from ficclaim_core.text.story import Story
 
 # A sentence this short says little alone, so it comes with the end of the one before it.
@@ -49,6 +51,12 @@ def detail_reading(story: Story, detail: Detail) -> str:
 def detail_pair(story: Story, earlier: Detail, later: Detail) -> tuple[str, str]:
     gap = "Just after: " * (later.sentence - earlier.sentence <= SAME_SCENE)
     return detail_reading(story, earlier), gap + detail_reading(story, later)
+
+
+def first_use_pairs(story: Story, rivals: Iterable[Iterable[Detail]]) -> list[tuple[str, str]]:
+    """For each two names, where they first stand. A second person is introduced there, and a slip is not."""
+    first = {detail.value: detail for detail in reversed(story.details) if detail.slot == NAME}
+    return [detail_pair(story, *sorted(first[name.value] for name in names)) for names in rivals]
 
 
 def _with_notes(story: Story, index: int, notes: list[tuple[int, str]]) -> str:
