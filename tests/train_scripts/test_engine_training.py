@@ -35,6 +35,8 @@ def test_the_engine_trains_from_nothing_and_opens(tmp_path):
     weights = tmp_path / "run" / "weights"
     assert {path.parent.name for path in weights.glob("*/adapter_model.safetensors")} == {"matcher", "screen", "judge"}
     assert json.loads((weights / "validation.json").read_bytes())["present-day novellas"]["slips"] > 20
+    rounds = [json.loads((tmp_path / "run" / name / "results.json").read_bytes()) for name in ("judge-1", "judge")]
+    assert [one["continued"] for one in rounds] == [False, True]
     assert isinstance(AutoModel.from_pretrained(weights), FicVerBookModel)
     text = "The door was made of oak. He shut the iron door."
     [finding] = plotcheck.check(text, engine=LocalEngine(weights), min_confidence=0).findings
