@@ -27,7 +27,7 @@ from train_scripts.ficver.table.running import run_all
 
 SETTINGS = {"epochs": 200, "batch_size": 32, "learning_rate": 3e-4, "schedule": "constant", "weight_decay": 0.0}
 PATIENCE = 3
-GRAPH_STORIES = 400
+GRAPH_STORIES = 300
 # As in the authors' code.
 GRAPH = {"extractor": "openie", "one_hot_size": 100}
 # Of twenty of the authors' negations: the share that came back in quotation marks, among sentences that began with
