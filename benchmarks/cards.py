@@ -30,7 +30,8 @@ EDITS = (
 )
 NEGATIONS = (
     "It learned from the train split of a bare `ficclaim build`: model-written stories, negated by rules. It saw no "
-    "Reddit text. Its negations and graphs came from rules, where the paper used an LLM and CoreNLP."
+    "Reddit text. Its negations and graphs came from rules, where the paper used an LLM and CoreNLP. It finds "
+    "an LLM's negations far less often than the rules'."
 )
 PLANTED = {
     "slips-local": "Natural slips in four books",
