@@ -79,6 +79,7 @@ TABLES = {
     "causes": [
         Trial("none", "one_error", "rules", "plain"),
         Trial("none", "one_error", "marked", "plain"),
+        Trial("none", "two_errors", "marked", "double"),
         Trial("none", "five_errors", "rules", "double"),
     ],
     "graphs": [Trial(gnn, "one_error", "marked", "plain", GRAPH_STORIES) for gnn in ("none", "gcn", "gatv2")],
