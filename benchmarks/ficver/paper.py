@@ -75,14 +75,10 @@ class Trial(NamedTuple):
         }
 
 
+SET_UPS = [("one_error", "marked", "plain"), ("two_errors", "marked", "double"), ("five_errors", "rules", "double")]
 TABLES = {
-    "causes": [
-        Trial("none", "one_error", "rules", "plain"),
-        Trial("none", "one_error", "marked", "plain"),
-        Trial("none", "two_errors", "marked", "double"),
-        Trial("none", "five_errors", "rules", "double"),
-    ],
-    "graphs": [Trial(gnn, "one_error", "marked", "plain", GRAPH_STORIES) for gnn in ("none", "gcn", "gatv2")],
+    "causes": [Trial("none", *set_up) for set_up in [("one_error", "rules", "plain"), *SET_UPS]],
+    "graphs": [Trial(gnn, *set_up, GRAPH_STORIES) for set_up in SET_UPS for gnn in ("none", "gcn", "gatv2")],
 }
 
 
