@@ -12,6 +12,7 @@ from ficclaim_core.models.batching import batches_of, compute_cached
 from ficclaim_core.storage.cache import DiskCache
 from ficclaim_core.text.story import Story
 from ficclaim_core.text.tagging import tag_sentence
+from modeling_ficver.configuration_ficver import FicVerConfig
 from modeling_ficver.graphs.cleaning import clean_triples
 from modeling_ficver.graphs.corenlp import CoreNLPExtractor
 from modeling_ficver.graphs.dependencies import StanzaParser
@@ -19,7 +20,7 @@ from modeling_ficver.graphs.graph import KnowledgeGraph, Triple
 from modeling_ficver.graphs.rules import read_statements
 from modeling_ficver.graphs.statements import Phrase, Statement, resolve
 
-EXTRACTORS = ("rules", "stanza", "corenlp", "openie")
+EXTRACTORS = FicVerConfig.choices["extractor"]
 # Raise it when an extractor's output changes, so that no stale graph is served.
 REVISION = 3
 SENTENCES_REMEMBERED = 20_000

@@ -51,13 +51,15 @@ SIZES = ReplySizes()
 
 def signs_of_slips(story: Story) -> float:
     """How much looks wrong to the default engine's two quick networks, for names and details. No judge reads it."""
+    from scipy.special import expit
+
     from modeling_ficver.book.modeling import FicVerBookModel
     from plotcheck.local.grouping import to_findings
 
     model = FicVerBookModel.open()
     suspects = model.name_suspects(story) + model.detail_suspects(story)
     for suspect in suspects:
-        suspect.confidence = (1 + math.tanh(suspect.prior / 2)) / 2
+        suspect.confidence = float(expit(suspect.prior))
     # A clean book has many faint signs, and squaring lets them count for little.
     return sum(finding.confidence**2 for finding in to_findings(story, suspects))
 
@@ -69,16 +71,17 @@ def usual_slips(tokens: int) -> float:
 
 def reading_forecast(job: Job) -> list[Usage]:
     """Of reading, comparing and the second look, when nothing is cached. What the reading sends is left out."""
-    suspects, chunks, spellings = _suspects(job), chunks_of(job), spellings_size(job)
+    suspects, chunks = _suspects(job), chunks_of(job)
     wanted = sum(notes_wanted(job, chunk) for chunk in chunks)
     # A model writes somewhat more than it is asked for on a text that is thick with names, numbers and colours.
     notes = min(fmean([wanted, len(job.story.details) / SIZES.details_per_note]), wanted * max(SPREAD))
-    share_quoted = 1 if len(chunks) == 1 else 0.4
+    share_quoted, comparing = 1.0, Usage()
+    if len(chunks) > 1:
+        share_quoted, spellings = 0.4, spellings_size(job)
+        comparing = _mean([_comparing(job, notes * SIZES.listed_note * x + spellings, suspects) for x in SPREAD])
     return [
         Usage(len(chunks), 0, round(notes * SIZES.note + suspects * share_quoted * SIZES.quoted_suspect)),
-        _mean([_comparing(job, notes * SIZES.listed_note * x + spellings, suspects) for x in SPREAD])
-        if len(chunks) > 1
-        else Usage(),
+        comparing,
         _mean([_examining(job, suspects * x) for x in SPREAD]),
     ]
 
